@@ -1,0 +1,53 @@
+//! The options that every command takes, and printing that honours them.
+
+use std::io::{self, BufWriter, Write};
+
+use anlam::io::Run;
+use serde::Serialize;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct GlobalOptions {
+    /// Print results as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Threads to work on [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Seed for everything random
+    #[arg(long, global = true, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Encoding of input text that has no byte-order mark, such as windows-1254 [default: utf-8]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// Print no progress or notes
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+}
+
+pub struct Context {
+    pub options: GlobalOptions,
+    pub run: Run,
+}
+
+impl Context {
+    pub fn new(options: GlobalOptions) -> Self {
+        let run = if options.quiet { Run::default() } else { Run::verbose() };
+        Self { options, run }
+    }
+
+    /// Prints `result` as one line of JSON under `--json`, and through `plain` otherwise.
+    pub fn print(
+        &self,
+        result: &impl Serialize,
+        plain: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        if self.options.json {
+            writeln!(out, "{}", serde_json::to_string(result)?)?;
+        } else {
+            plain(&mut out)?;
+        }
+        Ok(out.flush()?)
+    }
+}

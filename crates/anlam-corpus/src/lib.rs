@@ -1,0 +1,1 @@
+//! Clean training text from raw files.

@@ -1,0 +1,177 @@
+//! Output that never damages an existing file.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::{Error, Result};
+
+/// An output path that was checked before the work began.
+#[derive(Debug, Clone)]
+pub struct Destination {
+    path: PathBuf,
+}
+
+impl Destination {
+    /// A path for an ordinary result, which replaces an earlier one but never one of `inputs`.
+    pub fn file<P: AsRef<Path>>(path: &Path, inputs: impl IntoIterator<Item = P>) -> Result<Self> {
+        if path.is_dir() {
+            return Err(Error::content(path, "is a folder; name a file to write"));
+        }
+        if path.is_file() && inputs.into_iter().any(|input| reads_from(input.as_ref(), path)) {
+            return Err(Error::OutputIsInput(path.to_owned()));
+        }
+        let destination = Self { path: path.to_owned() };
+        if !destination.is_device() {
+            // A missing or read-only folder should fail now, not after an hour of work.
+            destination.create()?;
+        }
+        Ok(destination)
+    }
+
+    /// A path for a model: as [`Self::file`], and an existing file is replaced only with `force`.
+    pub fn model<P: AsRef<Path>>(
+        path: &Path,
+        inputs: impl IntoIterator<Item = P>,
+        force: bool,
+    ) -> Result<Self> {
+        let destination = Self::file(path, inputs)?;
+        if path.is_file() && !force {
+            return Err(Error::OutputExists(path.to_owned()));
+        }
+        Ok(destination)
+    }
+
+    /// The path as the user gave it.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where large temporary files go: beside the output, since `/tmp` often lives in memory.
+    pub fn scratch_folder(&self) -> PathBuf {
+        if self.is_device() { std::env::temp_dir() } else { folder_of(&self.path).to_owned() }
+    }
+
+    /// Starts writing. The path keeps its old content until [`AtomicFile::commit`].
+    pub fn create(&self) -> Result<AtomicFile> {
+        let open = || {
+            if self.is_device() {
+                return Ok((File::create(&self.path)?, None));
+            }
+            // Write through a symbolic link instead of replacing it.
+            let target = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
+            let temporary = tempfile::Builder::new()
+                .prefix(".anlam-")
+                .suffix(".tmp")
+                .make_in(folder_of(&target), |path| File::create_new(path))?;
+            let (file, temporary) = temporary.into_parts();
+            if let Ok(existing) = fs::metadata(&target) {
+                file.set_permissions(existing.permissions())?;
+            }
+            Ok((file, Some((temporary, target))))
+        };
+        let (file, rename) = open().map_err(Error::writing(&self.path))?;
+        Ok(AtomicFile { file: BufWriter::with_capacity(1 << 20, file), rename, path: self.path.clone() })
+    }
+
+    /// Writes the whole file with `content` and commits it.
+    pub fn write(&self, content: impl FnOnce(&mut AtomicFile) -> io::Result<()>) -> Result<()> {
+        let mut file = self.create()?;
+        content(&mut file).map_err(Error::writing(&self.path))?;
+        file.commit()
+    }
+
+    /// A pipe or `/dev/stdout` is written in place: renaming over it would remove it.
+    fn is_device(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn reads_from(input: &Path, output: &Path) -> bool {
+    use same_file::Handle;
+    let input = match input.to_str() {
+        Some("-") => Handle::stdin(),
+        // Opening a named pipe would wait for its writer.
+        _ if !input.is_file() => return false,
+        _ => Handle::from_path(input),
+    };
+    matches!((input, Handle::from_path(output)), (Ok(input), Ok(output)) if input == output)
+}
+
+/// A buffered file under a temporary name. Dropping it without a commit removes it.
+#[derive(Debug)]
+pub struct AtomicFile {
+    file: BufWriter<File>,
+    rename: Option<(TempPath, PathBuf)>,
+    path: PathBuf,
+}
+
+impl AtomicFile {
+    /// Makes the content durable, then gives it its final name.
+    pub fn commit(mut self) -> Result<()> {
+        let failed = Error::writing(&self.path);
+        self.file.flush().map_err(failed)?;
+        if let Some((temporary, target)) = self.rename {
+            self.file.get_ref().sync_data().map_err(failed)?;
+            temporary.persist(target).map_err(|error| failed(error.error))?;
+        }
+        Ok(())
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NO_INPUTS: [&Path; 0] = [];
+
+    #[test]
+    fn a_failed_write_keeps_the_old_file_and_leaves_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out");
+        fs::write(&path, "old").unwrap();
+        let failed = Destination::file(&path, NO_INPUTS).unwrap().write(|file| {
+            file.write_all(&[0; 3 << 20])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(matches!(failed, Err(Error::Write { .. })));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn an_input_is_refused_under_any_name_even_with_force() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, link) = (folder.path().join("a"), folder.path().join("b"));
+        fs::write(&path, "text").unwrap();
+        fs::hard_link(&path, &link).unwrap();
+        assert!(matches!(Destination::model(&link, [&path], true), Err(Error::OutputIsInput(_))));
+        assert!(matches!(Destination::model(&path, NO_INPUTS, false), Err(Error::OutputExists(_))));
+    }
+
+    #[test]
+    fn a_missing_folder_fails_before_any_work() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(Destination::file(&folder.path().join("no/out"), NO_INPUTS).is_err());
+    }
+}

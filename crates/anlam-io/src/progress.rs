@@ -1,0 +1,108 @@
+//! Progress, notes and cancelling for one job.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+
+use crate::{Error, Result};
+
+/// How a job talks to whoever started it. Work runs on the current rayon pool.
+#[derive(Debug, Clone, Default)]
+pub struct Run {
+    verbose: bool,
+    cancelled: Arc<AtomicBool>,
+    guards: Arc<AtomicUsize>,
+}
+
+/// What a progress bar counts.
+#[derive(Debug, Clone, Copy)]
+pub enum Unit {
+    /// Bytes, shown as KiB, MiB and so on.
+    Bytes,
+    /// Things with this plural name.
+    Items(&'static str),
+}
+
+impl Run {
+    /// A run that writes notes to standard error, and progress too if that is a terminal.
+    /// [`Run::default`] is silent.
+    pub fn verbose() -> Self {
+        Self { verbose: true, ..Self::default() }
+    }
+
+    /// Tells the user something that is not part of the result.
+    pub fn note(&self, message: impl std::fmt::Display) {
+        use std::io::Write;
+        if self.verbose {
+            // A closed standard error is no reason to stop the job.
+            let _ = writeln!(std::io::stderr(), "{message}");
+        }
+    }
+
+    /// Asks the job to stop. Returns whether it has something to save or clean up first; if not, or
+    /// if it was asked before, the caller may as well end the process.
+    pub fn cancel(&self) -> bool {
+        !self.cancelled.swap(true, Ordering::SeqCst) && self.guards.load(Ordering::SeqCst) > 0
+    }
+
+    /// Runs `work`, which polls [`Self::check`] and wants to be left to stop by itself.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.guards.fetch_add(1, Ordering::SeqCst);
+        let result = work();
+        self.guards.fetch_sub(1, Ordering::SeqCst);
+        result
+    }
+
+    /// Fails once the job has been asked to stop.
+    pub fn check(&self) -> Result<()> {
+        if self.cancelled.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Starts a bar with the rate and, if `total` is known, the time left.
+    pub fn progress(&self, stage: &'static str, total: Option<u64>, unit: Unit) -> Progress {
+        let template = match total {
+            Some(_) => "{prefix} {bar:24} {percent:>3}%  {rate}/s  {eta} left  {msg}",
+            None => "{prefix} {done}  {rate}/s  {msg}",
+        };
+        let amount = move |of: fn(&ProgressState) -> u64| {
+            move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+                let _ = match unit {
+                    Unit::Bytes => write!(out, "{}", HumanBytes(of(state))),
+                    Unit::Items(name) => write!(out, "{} {name}", HumanCount(of(state))),
+                };
+            }
+        };
+        let style = ProgressStyle::with_template(template)
+            .expect("both templates are valid")
+            .with_key("done", amount(ProgressState::pos))
+            .with_key("rate", amount(|state| state.per_sec() as u64));
+        let target =
+            if self.verbose { ProgressDrawTarget::stderr_with_hz(4) } else { ProgressDrawTarget::hidden() };
+        Progress(ProgressBar::with_draw_target(total, target).with_style(style).with_prefix(stage))
+    }
+}
+
+/// One stage's bar, shared between threads. It clears itself when dropped.
+#[derive(Debug)]
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// Counts `amount` more as done.
+    pub fn advance(&self, amount: u64) {
+        self.0.inc(amount);
+    }
+
+    /// Sets the text after the bar, such as the loss.
+    pub fn describe(&self, message: impl FnOnce() -> String) {
+        if !self.0.is_hidden() {
+            self.0.set_message(message());
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

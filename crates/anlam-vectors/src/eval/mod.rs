@@ -1,0 +1,1 @@
+//! Analogy and similarity benchmarks.

@@ -1,0 +1,101 @@
+//! From what a user typed to a vector.
+
+use anlam_text::{fold_circumflex, fold_to_ascii, lower};
+use rayon::prelude::*;
+
+use crate::{Error, Result, Vectors};
+
+const SUGGESTIONS: usize = 3;
+const UNIVERSAL_TAGS: [&str; 17] = [
+    "NOUN", "VERB", "ADJ", "PROPN", "ADV", "NUM", "PRON", "DET", "ADP", "AUX", "CCONJ", "SCONJ", "PART",
+    "INTJ", "SYM", "PUNCT", "X",
+];
+
+/// Where a word's vector came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// The vocabulary entry with this id.
+    Known(usize),
+    /// The word is unknown, and its n-grams stand in for it.
+    Subwords,
+}
+
+/// The vector that answers for a word.
+#[derive(Debug, Clone)]
+pub struct WordVector {
+    /// The numbers, not normalised.
+    pub values: Vec<f32>,
+    /// Where they came from.
+    pub origin: Origin,
+}
+
+impl Vectors {
+    fn preprocess(&self, typed: &str) -> String {
+        let mut word = String::new();
+        self.card.preprocessing.push_word(typed, &mut word);
+        word
+    }
+
+    /// The id of a typed word: after the model's preprocessing, else lower-cased, else with a
+    /// circumflex added or dropped, else with a part-of-speech tag as in `ev_NOUN`.
+    pub fn find(&self, typed: &str) -> Option<usize> {
+        let vocabulary = self.vocabulary();
+        let word = self.preprocess(typed);
+        vocabulary.id(&word).or_else(|| {
+            let lowered = lower(&word).replace('’', "'");
+            let most_frequent =
+                |spellings: Vec<String>| spellings.iter().filter_map(|word| vocabulary.id(word)).min();
+            let tagged = |word| UNIVERSAL_TAGS.map(|tag| format!("{word}_{tag}"));
+            vocabulary
+                .id(&lowered)
+                .or_else(|| most_frequent(circumflex_spellings(&lowered)))
+                .or_else(|| most_frequent([tagged(&word), tagged(&lowered)].concat()))
+        })
+    }
+
+    /// The vector of a typed word: its own if [`Self::find`] finds it, else its subwords'.
+    pub fn vector(&self, typed: &str) -> Result<WordVector> {
+        if let Some(id) = self.find(typed) {
+            return Ok(WordVector { values: self.table().row(id), origin: Origin::Known(id) });
+        }
+        let values = self.subwords().and_then(|subwords| subwords.vector(self.preprocess(typed).as_bytes()));
+        let unknown = || Error::UnknownWord { word: typed.to_owned(), suggestions: self.suggestions(typed) };
+        Ok(WordVector { values: values.ok_or_else(unknown)?, origin: Origin::Subwords })
+    }
+
+    /// Known words that an unknown one may be a misspelling of. Missing Turkish letters cost nothing.
+    pub fn suggestions(&self, typed: &str) -> Vec<String> {
+        let plain = |word: &str| fold_to_ascii(&lower(word));
+        let (vocabulary, typed) = (self.vocabulary(), plain(typed));
+        let length = typed.chars().count();
+        let allowed = (length / 4).min(2);
+        let mut close: Vec<(usize, usize)> = (0..vocabulary.len())
+            .into_par_iter()
+            .filter_map(|id| {
+                let word = vocabulary.word(id);
+                let near_in_length = word.chars().count().abs_diff(length) <= allowed;
+                let distance = near_in_length.then(|| strsim::osa_distance(&plain(&word), &typed))?;
+                (distance <= allowed).then_some((distance, id))
+            })
+            .collect();
+        close.sort_unstable();
+        let best = close.iter().take_while(|(distance, _)| *distance == close[0].0);
+        best.take(SUGGESTIONS).map(|&(_, id)| vocabulary.word(id).into_owned()).collect()
+    }
+}
+
+/// `word` with no circumflex, and with one or two wherever they could stand.
+fn circumflex_spellings(word: &str) -> Vec<String> {
+    const LONGEST_WORD: usize = 80;
+    let with_one_more = |word: &String| -> Vec<String> {
+        let marked = |(at, letter): (usize, char)| {
+            let mark = [('a', 'â'), ('i', 'î'), ('u', 'û')].into_iter().find(|pair| pair.0 == letter)?.1;
+            Some(format!("{}{mark}{}", &word[..at], &word[at + 1..]))
+        };
+        word.char_indices().take(LONGEST_WORD).filter_map(marked).collect()
+    };
+    let bare = fold_circumflex(word);
+    let once = with_one_more(&bare);
+    let twice = once.iter().flat_map(with_one_more).collect();
+    [vec![bare], once, twice].concat()
+}

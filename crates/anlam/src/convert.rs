@@ -1,0 +1,1 @@
+//! Converts and describes models.

@@ -1,0 +1,1 @@
+//! Builds a clean training text.

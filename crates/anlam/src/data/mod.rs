@@ -1,0 +1,1 @@
+//! Public data sets in the user's cache.

@@ -1,0 +1,27 @@
+//! The errors of every job, in one type.
+
+/// The result of a job.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a job failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each wrapped error documents itself")]
+pub enum Error {
+    #[error(transparent)]
+    Io(#[from] anlam_io::Error),
+    #[error(transparent)]
+    Vectors(anlam_vectors::Error),
+    /// The options contradict each other or are out of range.
+    #[error("{0}")]
+    Usage(String),
+}
+
+impl From<anlam_vectors::Error> for Error {
+    fn from(error: anlam_vectors::Error) -> Self {
+        match error {
+            anlam_vectors::Error::Io(error) => Self::Io(error),
+            other => Self::Vectors(other),
+        }
+    }
+}

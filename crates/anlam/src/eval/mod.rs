@@ -1,0 +1,1 @@
+//! Scores models, and renders the results.

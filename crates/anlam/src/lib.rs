@@ -1,0 +1,13 @@
+//! The toolkit for Turkish text: one function and one options type for each job.
+
+pub mod convert;
+pub mod corpus;
+pub mod data;
+mod error;
+pub mod eval;
+mod open;
+pub mod text;
+
+pub use error::{Error, Result};
+pub use open::open_vectors;
+pub use {anlam_io as io, anlam_kernels as kernels, anlam_vectors as vectors};

@@ -1,0 +1,1 @@
+//! Tokenizes and normalises text.
