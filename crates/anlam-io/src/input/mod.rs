@@ -1,1 +1,40 @@
 //! Reads files, folders and standard input as text.
+//!
+//! Each layer wraps the one before it: `bytes` decompresses, `text` decodes, `rows` and `json_lines` split
+//! tables, `records` picks the texts out, and `blocks` hands them to the thread pool.
+
+mod blocks;
+mod bytes;
+mod columns;
+mod json_lines;
+mod lines;
+mod ordered;
+mod paths;
+mod records;
+mod rows;
+mod sniff;
+mod table;
+mod text;
+
+pub use blocks::TextBlock;
+pub use bytes::{is_compressed, open_bytes};
+pub use ordered::map_in_order;
+pub use paths::Inputs;
+pub use rows::{Row, parse_number};
+pub use table::read_rows;
+pub use text::{open_text, read_text};
+
+/// How to find the texts in the input.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct InputOptions {
+    /// The encoding of text that has no byte-order mark; UTF-8 if `None`.
+    #[arg(skip)]
+    pub encoding: Option<String>,
+    /// Read the input as a table (CSV, TSV or JSON Lines) with the text in this column: a name, or a
+    /// number from 1
+    #[arg(long, value_name = "COLUMN")]
+    pub text_column: Option<String>,
+    /// The table's first row is data, not column names
+    #[arg(long)]
+    pub no_header: bool,
+}

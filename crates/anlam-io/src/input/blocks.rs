@@ -1,0 +1,132 @@
+//! Hands the records of all inputs to the thread pool, a block at a time.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use super::bytes::{is_standard_input, name_of, open_counted};
+use super::lines::Lines;
+use super::records::{Batch, Records};
+use super::text::{check_utf8, decode};
+use super::{InputOptions, Inputs, map_in_order};
+use crate::{Error, Result, Run, Unit};
+
+const BLOCK_BYTES: usize = 1 << 20;
+/// A job that is over sooner prints its results without a bar flashing between them.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+
+/// Consecutive whole records of one file. Where blocks start depends on the input alone.
+#[derive(Debug, Clone, Copy)]
+pub struct TextBlock<'a> {
+    path: &'a Path,
+    first_record: u64,
+    text: &'a str,
+    ends: Option<&'a [usize]>,
+}
+
+impl<'a> TextBlock<'a> {
+    /// Each line without its ending, or each row's text cell, which may hold newlines. Empty ones count.
+    pub fn records(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let text = self.text;
+        let mut listed = self.ends.map(|ends| ends.iter().copied());
+        let mut newlines = memchr::memchr_iter(b'\n', text.as_bytes());
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let end = listed.as_mut().map_or_else(|| newlines.next(), Iterator::next)?;
+            Some(&text[std::mem::replace(&mut start, end + 1)..end])
+        })
+    }
+
+    /// The file they come from, as messages name it.
+    pub fn path(&self) -> &'a Path {
+        self.path
+    }
+
+    /// How many records of all inputs come before this block.
+    pub fn first_record(&self) -> u64 {
+        self.first_record
+    }
+}
+
+impl Inputs {
+    /// Reads blocks of about 1 MB, maps them in parallel and consumes the results in input order, in
+    /// bounded memory. A line typed into a terminal is a block of its own. `stage` labels the progress bar.
+    pub fn map_blocks<T, E>(
+        &self,
+        options: &InputOptions,
+        run: &Run,
+        stage: &'static str,
+        map: impl Fn(&TextBlock) -> T + Sync,
+        mut consume: impl FnMut(T) -> Result<(), E> + Send,
+    ) -> Result<(), E>
+    where
+        T: Send,
+        E: From<Error> + Send,
+    {
+        self.note_skipped(run);
+        let bytes_read = Arc::new(AtomicU64::new(0));
+        let paths = self.paths().iter();
+        let mut reader =
+            Reader { paths, open: None, options, run, bytes_read: bytes_read.clone(), records: 0 };
+        let progress = (!self.paths().iter().any(|path| is_typed(path)))
+            .then(|| run.progress(stage, self.stored_bytes(), Unit::Bytes));
+        let started = Instant::now();
+        map_in_order(
+            std::iter::from_fn(|| reader.next_block().map_err(E::from).transpose()),
+            |Block { path, first_record, batch }| {
+                let text = check_utf8(&batch.text, path, batch.first_line)?;
+                Ok(map(&TextBlock { path, first_record, text, ends: batch.ends.as_deref() }))
+            },
+            |mapped| {
+                consume(mapped)?;
+                if let Some(progress) = progress.as_ref().filter(|_| started.elapsed() > PROGRESS_DELAY) {
+                    progress.advance(bytes_read.swap(0, Ordering::Relaxed));
+                }
+                Ok(())
+            },
+        )
+    }
+}
+
+fn is_typed(path: &Path) -> bool {
+    is_standard_input(path) && std::io::stdin().is_terminal()
+}
+
+struct Block<'a> {
+    path: &'a Path,
+    first_record: u64,
+    batch: Batch,
+}
+
+/// Walks through the files, one open at a time.
+struct Reader<'a> {
+    paths: std::slice::Iter<'a, PathBuf>,
+    open: Option<(&'a Path, Records)>,
+    options: &'a InputOptions,
+    run: &'a Run,
+    bytes_read: Arc<AtomicU64>,
+    records: u64,
+}
+
+impl<'a> Reader<'a> {
+    fn next_block(&mut self) -> Result<Option<Block<'a>>> {
+        loop {
+            self.run.check()?;
+            if let Some((path, records)) = &mut self.open {
+                let batch = records.next_batch(if is_typed(path) { 1 } else { BLOCK_BYTES })?;
+                if batch.records > 0 {
+                    let first_record = self.records;
+                    self.records += batch.records;
+                    return Ok(Some(Block { path: name_of(path), first_record, batch }));
+                }
+            }
+            let Some(path) = self.paths.next() else { return Ok(None) };
+            let bytes = open_counted(path, self.bytes_read.clone())?;
+            let text = decode(bytes, self.options.encoding.as_deref(), name_of(path))?;
+            let lines = Lines::new(text, name_of(path), is_typed(path))?;
+            self.open = Some((path, Records::open(lines, self.options, self.run)?));
+        }
+    }
+}

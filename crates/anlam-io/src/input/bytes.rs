@@ -1,0 +1,140 @@
+//! Opens a file or standard input, and decompresses it if its first bytes say so.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::{Error, Result};
+
+pub(super) const BUFFER_BYTES: usize = 64 << 10;
+const LONGEST_MAGIC: usize = 10;
+/// What `zstd --long=31` writes.
+const LARGEST_ZSTD_WINDOW_LOG: u32 = 31;
+
+pub(super) type Stream = Box<dyn Read + Send>;
+
+#[derive(Debug, Clone, Copy)]
+enum Compression {
+    Gzip,
+    Zstd,
+    Xz,
+    Bzip2,
+}
+
+impl Compression {
+    fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            // The second is a skippable frame, which pzstd starts with.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
+            // Text can start with "BZh" too, so the mark of the first block or of the end must follow.
+            [b'B', b'Z', b'h', b'1'..=b'9', rest @ ..] => {
+                (rest.starts_with(b"1AY&SY") || rest.starts_with(b"\x17rE8P\x90")).then_some(Self::Bzip2)
+            }
+            _ => None,
+        }
+    }
+
+    fn decoder(self, compressed: impl Read + Send + 'static) -> io::Result<Stream> {
+        let compressed = BufReader::with_capacity(BUFFER_BYTES, compressed);
+        Ok(match self {
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(compressed)),
+            Self::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(compressed)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(compressed)),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(compressed)?;
+                decoder.window_log_max(LARGEST_ZSTD_WINDOW_LOG)?;
+                Box::new(decoder)
+            }
+        })
+    }
+}
+
+/// Whether `bytes` start as a gzip, zstd, xz or bzip2 file does.
+pub fn is_compressed(bytes: &[u8]) -> bool {
+    Compression::of(bytes).is_some()
+}
+
+/// Opens `path`, or standard input for `-`, decompressed if it is compressed.
+pub fn open_bytes(path: &Path) -> Result<Box<dyn BufRead + Send>> {
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, open_counted(path, Arc::default())?)))
+}
+
+pub(super) fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What messages call `path`.
+pub(super) fn name_of(path: &Path) -> &Path {
+    if is_standard_input(path) { Path::new("standard input") } else { path }
+}
+
+/// As [`open_bytes`] without the buffer. Adds the bytes it takes from the file to `count`.
+pub(super) fn open_counted(path: &Path, count: Arc<AtomicU64>) -> Result<Stream> {
+    let open = || -> io::Result<Stream> {
+        let stream: Stream =
+            if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut source = Source { stream, count, ended: false };
+        let head = read_head(&mut source)?;
+        let compression = Compression::of(&head);
+        let whole = Cursor::new(head).chain(source);
+        Ok(match compression {
+            Some(compression) => Box::new(Archive(compression.decoder(whole)?)),
+            None => Box::new(whole),
+        })
+    };
+    open().map_err(Error::reading(name_of(path)))
+}
+
+/// Enough to tell the format. No magic holds a newline, so a short typed line is enough too.
+fn read_head(source: &mut Source) -> io::Result<Vec<u8>> {
+    let mut head = vec![0; 4096];
+    let mut filled = 0;
+    while filled < LONGEST_MAGIC && !source.ended && !head[..filled].contains(&b'\n') {
+        filled += source.read(&mut head[filled..])?;
+    }
+    head.truncate(filled);
+    Ok(head)
+}
+
+/// Counts what it reads and remembers the end, which a terminal reports only once.
+struct Source {
+    stream: Stream,
+    count: Arc<AtomicU64>,
+    ended: bool,
+}
+
+impl Read for Source {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !self.ended && !buffer.is_empty() {
+            match self.stream.read(buffer) {
+                Ok(0) => self.ended = true,
+                Ok(read) => {
+                    self.count.fetch_add(read as u64, Ordering::Relaxed);
+                    return Ok(read);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// Gives the decoders' terse errors a cause and a remedy.
+struct Archive(Stream);
+
+impl Read for Archive {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("the compressed data is cut short or damaged ({error}); copy or download it again"),
+            ),
+        })
+    }
+}

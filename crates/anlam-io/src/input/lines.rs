@@ -1,0 +1,88 @@
+//! Numbered lines that can be looked at before they are taken.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, Read};
+use std::path::{Path, PathBuf};
+
+use super::text::{HEAD_BYTES, TextStream, check_utf8, count_newlines, refuse_binary};
+use crate::{Error, Result};
+
+pub(super) struct Lines {
+    text: TextStream,
+    path: PathBuf,
+    ahead: VecDeque<String>,
+    /// The number of the next line to be taken, from 1.
+    number: u64,
+    buffer: Vec<u8>,
+}
+
+impl Lines {
+    /// Fails if `text` starts as a binary file does.
+    pub fn new(mut text: TextStream, path: &Path, typed: bool) -> Result<Self> {
+        if !typed {
+            let mut head = Vec::with_capacity(HEAD_BYTES);
+            text.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(Error::reading(path))?;
+            refuse_binary(&head, path)?;
+            text = Box::new(std::io::Cursor::new(head).chain(text));
+        }
+        Ok(Self { text, path: path.to_owned(), ahead: VecDeque::new(), number: 1, buffer: Vec::new() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The number of the line that `peek(index)` shows.
+    pub fn number(&self, index: usize) -> u64 {
+        self.number + index as u64
+    }
+
+    /// The line that comes `index` lines after the next one, without its ending.
+    pub fn peek(&mut self, index: usize) -> Result<Option<&str>> {
+        while self.ahead.len() <= index {
+            self.buffer.clear();
+            if self.text.read_until(b'\n', &mut self.buffer).map_err(Error::reading(&self.path))? == 0 {
+                return Ok(None);
+            }
+            let line = check_utf8(&self.buffer, &self.path, self.number(self.ahead.len()))?;
+            self.ahead.push_back(line.strip_suffix('\n').unwrap_or(line).to_owned());
+        }
+        Ok(Some(&self.ahead[index]))
+    }
+
+    /// A line that was peeked at before.
+    pub fn peeked(&self, index: usize) -> &str {
+        &self.ahead[index]
+    }
+
+    /// Takes `count` lines that were peeked at.
+    pub fn advance(&mut self, count: usize) {
+        self.ahead.drain(..count);
+        self.number += count as u64;
+    }
+
+    /// Takes whole lines up to at least `bytes`, unchecked and each with its newline. Returns how many.
+    pub fn take_bulk(&mut self, bytes: usize, into: &mut Vec<u8>) -> Result<u64> {
+        for line in self.ahead.drain(..) {
+            into.extend(line.bytes().chain([b'\n']));
+        }
+        let failed = Error::reading(&self.path);
+        while into.len() < bytes {
+            let buffered = self.text.fill_buf().map_err(failed)?;
+            let taken = buffered.len().min(bytes - into.len());
+            if taken == 0 {
+                break;
+            }
+            into.extend_from_slice(&buffered[..taken]);
+            self.text.consume(taken);
+        }
+        let is_open = |text: &[u8]| text.last().is_some_and(|&last| last != b'\n');
+        if is_open(into) {
+            self.text.read_until(b'\n', into).map_err(failed)?;
+            into.extend(is_open(into).then_some(b'\n'));
+        }
+        let count = count_newlines(into);
+        self.number += count;
+        Ok(count)
+    }
+}

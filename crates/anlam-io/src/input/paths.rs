@@ -1,0 +1,119 @@
+//! From the paths on a command line to the files to read.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::bytes::is_standard_input;
+use super::text::{HEAD_BYTES, is_binary, open_text};
+use crate::{Error, Result, Run};
+
+const NAMED_IN_A_NOTE: usize = 5;
+
+/// The files of one job, in the order they are read.
+#[derive(Debug, Clone)]
+pub struct Inputs {
+    paths: Vec<PathBuf>,
+    skipped: Vec<PathBuf>,
+    skipped_noted: Arc<Once>,
+}
+
+impl Inputs {
+    /// Replaces each folder with the text files under it, in sorted order and without hidden ones. No path
+    /// at all, or `-`, is standard input.
+    pub fn resolve(paths: &[PathBuf]) -> Result<Self> {
+        let mut inputs =
+            Self { paths: Vec::new(), skipped: Vec::new(), skipped_noted: Arc::new(Once::new()) };
+        for path in paths {
+            if !is_standard_input(path) && path.metadata().map_err(Error::reading(path))?.is_dir() {
+                inputs.add_folder(path)?;
+            } else {
+                inputs.paths.push(path.clone());
+            }
+        }
+        if paths.is_empty() {
+            inputs.paths.push("-".into());
+        }
+        Ok(inputs)
+    }
+
+    /// The files, with `-` for standard input.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// What was found in folders and left out for not being text.
+    pub fn skipped(&self) -> &[PathBuf] {
+        &self.skipped
+    }
+
+    /// The size of all files as stored, unless one is a pipe.
+    pub(super) fn stored_bytes(&self) -> Option<u64> {
+        let size = |path: &PathBuf| {
+            let metadata = path.metadata().ok()?;
+            (metadata.is_file() && !is_standard_input(path)).then_some(metadata.len())
+        };
+        self.paths.iter().map(size).sum()
+    }
+
+    pub(super) fn note_skipped(&self, run: &Run) {
+        self.skipped_noted.call_once(|| {
+            for path in self.skipped.iter().take(NAMED_IN_A_NOTE) {
+                run.note(format_args!("skipped {}: not text", path.display()));
+            }
+            if self.skipped.len() > NAMED_IN_A_NOTE {
+                let more = self.skipped.len() - NAMED_IN_A_NOTE;
+                run.note(format_args!("skipped {more} more files that are not text"));
+            }
+        });
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        let mut found = Vec::new();
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => found.push(entry.into_path()),
+                Err(error) => match error.path() {
+                    // A link that leads nowhere or in a circle, such as an editor's lock.
+                    Some(link)
+                        if link.is_symlink() && (!link.exists() || error.loop_ancestor().is_some()) =>
+                    {
+                        self.skipped.extend((!is_hidden(link)).then(|| link.to_owned()));
+                    }
+                    path => {
+                        let path = path.unwrap_or(folder).to_owned();
+                        return Err(Error::Read { path, cause: error.into() });
+                    }
+                },
+            }
+        }
+        let verdicts: Vec<_> = found.par_iter().map(|path| is_text_file(path)).collect();
+        let before = self.paths.len();
+        for (path, is_text) in found.into_iter().zip(verdicts) {
+            if is_text? { &mut self.paths } else { &mut self.skipped }.push(path);
+        }
+        if self.paths.len() == before {
+            return Err(Error::content(folder, "this folder holds no text files"));
+        }
+        Ok(())
+    }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn is_text_file(path: &Path) -> Result<bool> {
+    // Opening a named pipe would wait for its writer.
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let mut head = Vec::with_capacity(HEAD_BYTES);
+    open_text(path, None)?.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(Error::reading(path))?;
+    Ok(!is_binary(&head))
+}
