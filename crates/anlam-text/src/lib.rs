@@ -1,7 +1,20 @@
 //! Turkish casing, tokens and sentences.
 
 mod casing;
+mod characters;
+mod damage;
 mod preprocessing;
+mod sentences;
+mod tokenizer;
 
-pub use casing::{fold_circumflex, fold_to_ascii, lower};
+pub use casing::{compose, fold_circumflex, fold_to_ascii, lower};
+pub use damage::is_damaged;
 pub use preprocessing::Preprocessing;
+pub use sentences::for_each_sentence;
+pub use tokenizer::{Token, TokenKind, tokens};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -2,6 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::casing::push_lower;
+use crate::characters::{is_apostrophe, is_invisible, is_word_character};
+use crate::{TokenKind, tokens};
+
 /// The way from text to a model's words.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "tokenizer", rename_all = "kebab-case")]
@@ -15,15 +19,86 @@ pub enum Preprocessing {
 
 impl Preprocessing {
     /// Calls `visit` with each token of `line` that a model learns from, as it is spelled there.
-    pub fn for_each_token<'a>(self, line: &'a str, visit: impl FnMut(&'a str)) {
-        line.split_ascii_whitespace().for_each(visit);
+    #[inline]
+    pub fn for_each_token<'a>(self, line: &'a str, mut visit: impl FnMut(&'a str)) {
+        use TokenKind::{Emoticon, Punctuation, Suffix, Symbol};
+        match self {
+            Self::Whitespace => line.split_ascii_whitespace().for_each(visit),
+            Self::Turkish => tokens(line)
+                .filter(|token| !matches!(token.kind, Punctuation | Symbol | Emoticon | Suffix))
+                .for_each(|token| visit(token.text(line))),
+        }
     }
 
     /// Appends to `word` the form that `token` has in a vocabulary.
     pub fn push_word(self, token: &str, word: &mut String) {
         match self {
             Self::Whitespace => word.push_str(token),
-            Self::Turkish => word.push_str(&crate::lower(token)),
+            // Addresses are not Turkish: `@Ilgaz` and `@ilgaz` are one account.
+            Self::Turkish if is_address(token) => word.push_str(&token.to_ascii_lowercase()),
+            Self::Turkish if token.contains(needs_respelling) => push_lower(&respell(token), word),
+            Self::Turkish => push_lower(token, word),
         }
+    }
+}
+
+fn is_address(token: &str) -> bool {
+    token.is_ascii() && token.bytes().any(|byte| matches!(byte, b'@' | b'/'))
+}
+
+fn needs_respelling(character: char) -> bool {
+    character != '\'' && (is_apostrophe(character) || is_invisible(character) || is_hyphen(character))
+}
+
+fn is_hyphen(character: char) -> bool {
+    matches!(character, '\u{2010}' | '\u{2011}' | '−')
+}
+
+fn respell(token: &str) -> String {
+    // The zero-width joiner is part of an emoji's spelling, but not of a word's.
+    let is_emoji = !token.contains(is_word_character);
+    let is_kept = |&character: &char| !is_invisible(character) || (is_emoji && character == '\u{200d}');
+    let plain = |character| match character {
+        _ if is_apostrophe(character) => '\'',
+        _ if is_hyphen(character) => '-',
+        _ => character,
+    };
+    token.chars().filter(is_kept).map(plain).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(preprocessing: Preprocessing, line: &str) -> String {
+        let mut words = String::new();
+        preprocessing.for_each_token(line, |token| {
+            preprocessing.push_word(token, &mut words);
+            words.push(' ');
+        });
+        words.trim_end().to_owned()
+    }
+
+    /// Saved models depend on these: a change needs a new variant of `Preprocessing`.
+    #[test]
+    fn turkish_words_are_fixed() {
+        let cases = [
+            ("IĞDIR'IN ÜZÜMÜ, İYİ!", "ığdır'ın üzümü iyi"),
+            ("5 GB'lık 5 GB’lık SİVAS´TAN", "5 gb'lık 5 gb'lık sivas'tan"),
+            ("I\u{307}NCİR i\u{307}ki s\u{327}eker kâğıt", "incir iki şeker kâğıt"),
+            ("@Ilgaz'a #Deneme'de ornek.com'dan", "@ilgaz #deneme ornek.com"),
+            ("\u{feff}ki\u{ad}tap\u{200b}lar\u{200b} e\u{2011}posta", "kitaplar e-posta"),
+            ("Dr. Kaya 4. oldu: %12,5 + € :)", "dr. kaya 4. oldu %12,5"),
+            ("❤️❤ 👩‍💻", "❤ ❤ 👩‍💻"),
+            ("\"Nutuk\"u (TBMM)'nin", "nutuk tbmm"),
+        ];
+        for (line, expected) in cases {
+            assert_eq!(words(Preprocessing::Turkish, line), expected);
+        }
+    }
+
+    #[test]
+    fn whitespace_changes_nothing() {
+        assert_eq!(words(Preprocessing::Whitespace, " Ali’nin,\tEVİ\u{a0}. "), "Ali’nin, EVİ\u{a0}.");
     }
 }
