@@ -1,1 +1,143 @@
-//! Converts and describes models.
+//! Converts vectors from one format to another.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anlam_io::{Destination, Run};
+use anlam_vectors::Vectors;
+use anlam_vectors::formats::{self, Format, Loaded, ReadOptions};
+use serde::Serialize;
+
+use crate::open::load_vectors;
+use crate::{Error, Result};
+
+const PROJECTOR_FILES: [&str; 3] = ["vectors.tsv", "metadata.tsv", "projector_config.pbtxt"];
+
+/// What to convert, and to what.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct ConvertOptions {
+    /// Vectors in anlam's, word2vec's, GloVe's or fastText's format, compressed or not
+    #[arg(value_name = "IN")]
+    pub input: PathBuf,
+    /// The file to write; for the projector, a folder or a .tsv file
+    #[arg(value_name = "OUT")]
+    pub output: PathBuf,
+    /// The format to write [default: anlam for .anlam, word2vec-bin for .bin, word2vec-text for .vec and .txt]
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Option<Format>,
+    /// Store an anlam model as int8, a quarter of the size
+    #[arg(long)]
+    pub quantize: bool,
+    /// Keep only the first N words, which as a rule are the most frequent
+    #[arg(long, value_name = "N")]
+    pub limit: Option<NonZeroUsize>,
+    /// Replace OUT if it exists
+    #[arg(long)]
+    pub force: bool,
+    /// The encoding of a text format that has no byte-order mark.
+    #[arg(skip)]
+    pub encoding: Option<String>,
+}
+
+/// What a conversion did.
+#[derive(Debug, Clone, Serialize)]
+pub struct Conversion {
+    /// The input's format.
+    pub from: Format,
+    /// The output's format.
+    pub to: Format,
+    /// The number of words written.
+    pub words: usize,
+    /// The length of a vector.
+    pub dim: usize,
+    /// The files written.
+    pub files: Vec<String>,
+}
+
+/// Writes the input's vectors in another format.
+pub fn convert(options: &ConvertOptions, run: &Run) -> Result<Conversion> {
+    let to = target_format(options)?;
+    if to != Format::Projector {
+        return convert_to(to, std::slice::from_ref(&options.output), options, run);
+    }
+    let output = &options.output;
+    if extension(output) == "tsv" {
+        return convert_to(to, &[output.clone(), output.with_extension("metadata.tsv")], options, run);
+    }
+    let is_new = !output.is_dir();
+    if is_new {
+        std::fs::create_dir(output).map_err(anlam_io::Error::writing(output))?;
+    }
+    let conversion = convert_to(to, &PROJECTOR_FILES.map(|name| output.join(name)), options, run);
+    if is_new && conversion.is_err() {
+        // This removes only an empty folder, and the first error is the one to report.
+        let _ = std::fs::remove_dir(output);
+    }
+    conversion
+}
+
+/// `paths` are for the vectors, then the projector's labels, then TensorBoard's configuration.
+fn convert_to(to: Format, paths: &[PathBuf], options: &ConvertOptions, run: &Run) -> Result<Conversion> {
+    let destination = |path: &PathBuf| Destination::model(path, [&options.input], options.force);
+    let destinations = paths.iter().map(destination).collect::<Result<Vec<_>, _>>()?;
+    let reading = ReadOptions { limit: options.limit.map(usize::from), encoding: options.encoding.clone() };
+    let Loaded { mut vectors, format: from } = load_vectors(&options.input, &reading, run)?;
+    if from == Format::Anlam {
+        refuse_non_finite(&vectors, &options.input)?;
+    }
+    if options.quantize {
+        vectors = vectors.quantized();
+    }
+    formats::write(&vectors, to, &destinations[0], run)?;
+    if let Some(labels) = destinations.get(1) {
+        formats::write_projector_labels(&vectors, labels, run)?;
+    }
+    if let Some(configuration) = destinations.get(2) {
+        use std::io::Write;
+        let [numbers, labels, _] = PROJECTOR_FILES;
+        configuration.write(|out| {
+            writeln!(out, "embeddings {{\n  tensor_path: \"{numbers}\"\n  metadata_path: \"{labels}\"\n}}")
+        })?;
+    }
+    let files = paths.iter().map(|path| path.display().to_string()).collect();
+    Ok(Conversion { from, to, words: vectors.vocabulary().len(), dim: vectors.dim(), files })
+}
+
+/// Foreign files are checked as they are read; a mapped one is not.
+fn refuse_non_finite(vectors: &Vectors, path: &Path) -> Result<()> {
+    let Some(id) = vectors.table().first_non_finite_row() else { return Ok(()) };
+    let word = vectors.vocabulary().word(id);
+    Err(anlam_io::Error::content(path, format!("the model is damaged: '{word}' holds NaN or infinity"))
+        .into())
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn target_format(options: &ConvertOptions) -> Result<Format> {
+    let output = options.output.display();
+    let usage = |problem: String| Err(Error::Usage(problem));
+    let format = match (options.to, extension(&options.output).as_str()) {
+        _ if options.output == Path::new("-") => {
+            return usage("OUT must be a file; a pipe's path will do".into());
+        }
+        (_, "gz" | "zst" | "xz" | "bz2" | "zip" | "ftz") => {
+            return usage(format!("{output} would not be compressed; write a plain file, then compress it"));
+        }
+        (Some(format), _) => format,
+        (None, "anlam") => Format::Anlam,
+        (None, "bin") => Format::Word2vecBin,
+        (None, "vec" | "txt") => Format::Word2vecText,
+        (None, _) => {
+            return usage(format!(
+                "the name {output} does not say which format to write; \
+                 pass --to anlam, word2vec-bin, word2vec-text, glove, fasttext or projector"
+            ));
+        }
+    };
+    if options.quantize && format != Format::Anlam {
+        return usage(format!("{format} holds only floats; --quantize needs --to anlam"));
+    }
+    Ok(format)
+}

@@ -5,6 +5,7 @@ pub mod corpus;
 pub mod data;
 mod error;
 pub mod eval;
+pub mod info;
 mod open;
 pub mod text;
 

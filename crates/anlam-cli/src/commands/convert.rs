@@ -1,12 +1,84 @@
-//! `convert`.
+//! `convert` and `info`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anlam::convert::{Conversion, ConvertOptions, convert};
+use anlam::info::{ModelInfo, SubwordInfo, info};
+use serde_json::Value;
 
 use crate::context::Context;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Convert word vectors between anlam, word2vec, GloVe, fastText and projector files
+    #[command(after_help = "Examples:
+  anlam convert cc.tr.300.bin.gz cc.anlam --limit 200000 --quantize
+  anlam convert m.anlam m.bin --to fasttext
+  anlam convert m.anlam board --to projector --limit 10000")]
+    Convert(ConvertOptions),
+    /// Describe a model: its format, size, settings, sources and scores
+    #[command(after_help = "Example:\n  anlam info m.anlam")]
+    Info {
+        /// An anlam, word2vec, GloVe or fastText file
+        model: PathBuf,
+    },
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<()> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        match self {
+            Self::Convert(options) => {
+                let options = ConvertOptions { encoding: context.options.encoding.clone(), ..options };
+                let conversion = convert(&options, &context.run)?;
+                let Conversion { from, to, words, dim, files } = &conversion;
+                // A note, because OUT may be standard output.
+                let files = files.join(", ");
+                context.run.note(format_args!("{words} words x {dim}, from {from} to {to}: {files}"));
+                context.print(&conversion, |_| Ok(()))
+            }
+            Self::Info { model } => {
+                let info = info(&model, &context.run)?;
+                context.print(&info, |out| print_info(&info, out))
+            }
+        }
+    }
+}
+
+fn print_info(info: &ModelInfo, out: &mut dyn Write) -> io::Result<()> {
+    let subwords = info.subwords.as_ref().map_or("none".to_owned(), |SubwordInfo { ngrams, rows }| {
+        format!("{} to {} letters, {rows} vectors for {} buckets", ngrams.min, ngrams.max, ngrams.buckets)
+    });
+    let mut field = |name: &str, value: &dyn std::fmt::Display| writeln!(out, "{name:<17} {value}");
+    field("format", &info.format)?;
+    field("words", &info.words)?;
+    field("dimension", &info.dim)?;
+    field("subwords", &subwords)?;
+    field("storage", &info.storage)?;
+    field("preprocessing", &plain(&serde_json::to_value(info.card.preprocessing)?))?;
+    if !info.card.sources.is_empty() {
+        field("sources", &info.card.sources.join(", "))?;
+    }
+    for (title, entries) in [("settings", &info.card.settings), ("scores", &info.card.scores)] {
+        if !entries.is_empty() {
+            writeln!(out, "{title}")?;
+        }
+        entries.iter().try_for_each(|(name, value)| writeln!(out, "  {name:<15} {}", plain(value)))?;
+    }
+    Ok(())
+}
+
+/// A JSON value without its quotes and brackets, and with no more digits than a model's floats have.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => (number.as_f64().unwrap_or_default() as f32).to_string(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(name, value)| format!("{name} {}", plain(value)))
+            .collect::<Vec<_>>()
+            .join(", "),
+        other => other.to_string(),
     }
 }

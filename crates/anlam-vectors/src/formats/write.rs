@@ -1,0 +1,114 @@
+//! Writes vectors in any format.
+
+use std::io::{self, Write};
+
+use anlam_io::{AtomicFile, Destination, Error, Progress, Run, Unit};
+use rayon::prelude::*;
+
+use super::spelling::Spellings;
+use super::{Format, binary, fasttext, text};
+use crate::{Result, Vectors};
+
+/// The numbers that one thread formats at a time.
+const NUMBERS_PER_PIECE: usize = 1 << 15;
+const PIECES_PER_BATCH: usize = 32;
+const LARGEST_WRITE: usize = 16 << 20;
+
+/// Writes `vectors` to `destination`, noting what `format` cannot hold.
+/// For [`Format::Projector`] this is the table of numbers; see [`write_projector_labels`].
+pub fn write(vectors: &Vectors, format: Format, destination: &Destination, run: &Run) -> Result<()> {
+    if vectors.subwords().is_some() && !matches!(format, Format::Anlam | Format::Fasttext) {
+        run.note(format_args!(
+            "note: {format} holds no subwords, so unseen words get no vector; anlam and fasttext files keep them"
+        ));
+    }
+    let (words, dim) = (vectors.vocabulary().len(), vectors.dim());
+    let spellings = || Spellings::new(vectors.vocabulary(), format, run);
+    write_watched(destination, run, |out| match format {
+        Format::Anlam => vectors.write(out),
+        Format::Fasttext => fasttext::write(vectors, &spellings(), out),
+        Format::Projector => write_rows(words, dim, out, |id, row, bytes| {
+            vectors.table().copy_row(id, row);
+            text::push_line(None, row, b'\t', bytes);
+        }),
+        Format::Word2vecBin | Format::Word2vecText | Format::Glove => {
+            let spellings = spellings();
+            if format != Format::Glove {
+                writeln!(out, "{words} {dim}")?;
+            }
+            write_rows(words, dim, out, |id, row, bytes| {
+                vectors.table().copy_row(id, row);
+                match format {
+                    Format::Word2vecBin => binary::push_record(spellings.get(id), row, bytes),
+                    _ => text::push_line(Some(spellings.get(id)), row, b' ', bytes),
+                }
+            })
+        }
+    })
+}
+
+/// Writes the projector's metadata: a word a line, with no header.
+pub fn write_projector_labels(vectors: &Vectors, destination: &Destination, run: &Run) -> Result<()> {
+    let spellings = Spellings::new(vectors.vocabulary(), Format::Projector, run);
+    let label = |id| String::from_utf8_lossy(spellings.get(id));
+    let mut ids = 0..vectors.vocabulary().len();
+    write_watched(destination, run, |out| ids.try_for_each(|id| writeln!(out.file, "{}", label(id))))
+}
+
+/// Writes in order what `push` appends for each row, given room for `dim` numbers.
+/// One batch is formatted in parallel while the one before it is written.
+pub(super) fn write_rows(
+    rows: usize,
+    dim: usize,
+    out: &mut (impl Write + Send),
+    push: impl Fn(usize, &mut [f32], &mut Vec<u8>) + Sync,
+) -> io::Result<()> {
+    let piece_rows = NUMBERS_PER_PIECE.div_ceil(dim);
+    let [mut ready, mut filling] = [(); 2].map(|()| vec![Vec::new(); PIECES_PER_BATCH]);
+    let mut flush = |pieces: &[Vec<u8>]| pieces.iter().try_for_each(|piece| out.write_all(piece));
+    for batch_start in (0..rows).step_by(piece_rows * PIECES_PER_BATCH) {
+        let fill = |(piece, bytes): (usize, &mut Vec<u8>)| {
+            let (start, mut row) = (batch_start + piece * piece_rows, vec![0.0; dim]);
+            bytes.clear();
+            (start..rows.min(start + piece_rows)).for_each(|id| push(id, &mut row, bytes));
+        };
+        rayon::join(|| flush(&ready), || filling.par_iter_mut().enumerate().for_each(fill)).0?;
+        std::mem::swap(&mut ready, &mut filling);
+    }
+    flush(&ready)
+}
+
+/// A file that shows progress and stops when asked, so that its temporary name is removed.
+struct Watched<'a> {
+    file: AtomicFile,
+    progress: Progress,
+    run: &'a Run,
+}
+
+impl Write for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.run.check().map_err(io::Error::other)?;
+        let written = self.file.write(&bytes[..bytes.len().min(LARGEST_WRITE)])?;
+        self.progress.advance(written as u64);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+fn write_watched(
+    destination: &Destination,
+    run: &Run,
+    content: impl FnOnce(&mut Watched) -> io::Result<()>,
+) -> Result<()> {
+    run.guarded(|| {
+        let progress = run.progress("writing vectors", None, Unit::Bytes);
+        let mut out = Watched { file: destination.create()?, progress, run };
+        let written = content(&mut out);
+        run.check()?;
+        written.map_err(Error::writing(destination.path()))?;
+        Ok(out.file.commit()?)
+    })
+}

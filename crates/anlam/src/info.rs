@@ -1,0 +1,57 @@
+//! Describes a model.
+
+use std::path::Path;
+
+use anlam_io::Run;
+use anlam_vectors::formats::{Format, Loaded, ReadOptions};
+use anlam_vectors::{Card, Ngrams};
+use serde::Serialize;
+
+use crate::Result;
+use crate::open::load_vectors;
+
+/// What a model holds and how it was made.
+#[derive(Debug, Clone, Serialize)]
+pub struct ModelInfo {
+    /// What the model is for: `vectors`.
+    pub kind: &'static str,
+    /// The format of its file.
+    pub format: Format,
+    /// The number of known words.
+    pub words: usize,
+    /// The length of a vector.
+    pub dim: usize,
+    /// Its n-grams, if it gives vectors to unseen words.
+    pub subwords: Option<SubwordInfo>,
+    /// How its numbers are held once open: `float32` or `int8`.
+    pub storage: &'static str,
+    /// Its preprocessing, settings, sources and scores.
+    #[serde(flatten)]
+    pub card: Card,
+}
+
+/// A model's n-grams.
+#[derive(Debug, Clone, Serialize)]
+pub struct SubwordInfo {
+    /// Their lengths and the number of hash buckets.
+    #[serde(flatten)]
+    pub ngrams: Ngrams,
+    /// The number of vectors stored for them.
+    pub rows: usize,
+}
+
+/// Opens a model in any format and describes it.
+pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
+    let Loaded { vectors, format } = load_vectors(model, &ReadOptions::default(), run)?;
+    let subwords = vectors.subwords();
+    Ok(ModelInfo {
+        kind: "vectors",
+        format,
+        words: vectors.vocabulary().len(),
+        dim: vectors.dim(),
+        subwords: subwords
+            .map(|subwords| SubwordInfo { ngrams: subwords.ngrams(), rows: subwords.table().rows() }),
+        storage: if vectors.table().is_quantized() { "int8" } else { "float32" },
+        card: vectors.card,
+    })
+}
