@@ -1,0 +1,167 @@
+//! Scores word vectors on analogy and similarity benchmarks.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anlam_eval::{Results, Score};
+use anlam_io::{Destination, Run};
+use anlam_vectors::eval::{
+    AnalogyScoring, Benchmark, BenchmarkReader, Half, Lexicon, Pair, Question, score_analogies,
+    score_similarity,
+};
+use anlam_vectors::{AnalogyRule, Vectors};
+use clap::ValueEnum;
+
+use crate::{Error, Result, open_vectors};
+
+/// What [`eval_vectors`] scores, and how.
+#[derive(Debug, Clone, clap::Args)]
+pub struct EvalVectorsOptions {
+    /// The models to score; several are also scored on the words that they share
+    #[arg(required = true, value_name = "MODEL")]
+    pub models: Vec<PathBuf>,
+    /// Analogy questions: a file with ': section' lines, a folder of files, or a folder of such folders
+    #[arg(long, value_name = "PATH")]
+    pub analogy: Vec<PathBuf>,
+    /// Word pairs with scores: a file, or a folder of files
+    #[arg(long, value_name = "PATH")]
+    pub similarity: Vec<PathBuf>,
+    /// How the candidates for an analogy are ranked
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub rule: AnalogyRule,
+    /// An answer ranked lower than this is a miss
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub top: u32,
+    /// Let subword vectors stand in for unknown words in questions and pairs
+    #[arg(long)]
+    pub subwords: bool,
+    /// Use one of two halves that share no stem
+    #[arg(long, value_enum)]
+    pub half: Option<Half>,
+    /// The score's column, by name or number, in a similarity file that has several
+    #[arg(long, value_name = "COLUMN")]
+    pub score_column: Option<String>,
+    /// Also save the results, for 'anlam report'
+    #[arg(long, short, value_name = "RESULT.json")]
+    pub output: Option<PathBuf>,
+    /// Seeds the bootstrap intervals.
+    #[arg(skip)]
+    pub seed: u64,
+    /// The encoding of benchmark files with no byte-order mark.
+    #[arg(skip)]
+    pub encoding: Option<String>,
+}
+
+/// Scores each model on each benchmark, and then all of them on their shared vocabulary.
+pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> {
+    let tasks = Tasks::read(options, run)?;
+    let inputs = options.models.iter().chain(tasks.files());
+    let destination = options.output.as_ref().map(|path| Destination::file(path, inputs)).transpose()?;
+    let names = model_names(&options.models)?;
+    let models: Vec<_> = options.models.iter().map(|path| open_finite(path, run)).collect::<Result<_>>()?;
+
+    let mut scores = Vec::new();
+    for (name, model) in names.iter().zip(&models) {
+        if options.subwords && model.subwords().is_none() {
+            run.note(format!("{name} has no subwords, so only its known words count"));
+        }
+        scores.extend(tasks.score(name, &Lexicon::whole(model, options.subwords), None, options, run)?);
+    }
+    if models.len() > 1 {
+        let lexicons = Lexicon::shared(&models);
+        let shared = lexicons.iter().map(Lexicon::size).min();
+        for (name, lexicon) in names.iter().zip(&lexicons) {
+            scores.extend(tasks.score(name, lexicon, shared, options, run)?);
+        }
+    }
+    let results = Results::new(scores);
+    if let Some(destination) = destination {
+        destination.write(|file| writeln!(file, "{}", serde_json::to_string(&results)?))?;
+    }
+    Ok(results)
+}
+
+struct Tasks {
+    analogies: Vec<Benchmark<Question>>,
+    similarities: Vec<Benchmark<Pair>>,
+}
+
+impl Tasks {
+    fn read(options: &EvalVectorsOptions, run: &Run) -> Result<Self> {
+        let (encoding, score_column) = (options.encoding.as_deref(), options.score_column.as_deref());
+        let reader = BenchmarkReader { encoding, half: options.half, score_column, run };
+        let mut tasks = Self { analogies: Vec::new(), similarities: Vec::new() };
+        for path in &options.analogy {
+            tasks.analogies.extend(reader.analogies(path)?);
+        }
+        for path in &options.similarity {
+            tasks.similarities.extend(reader.similarities(path)?);
+        }
+        let analogies = tasks.analogies.iter_mut().map(|task| &mut task.name);
+        anlam_eval::number_repeats(analogies.chain(tasks.similarities.iter_mut().map(|task| &mut task.name)));
+        Ok(tasks)
+    }
+
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let analogies = self.analogies.iter().flat_map(|task| &task.files);
+        analogies.chain(self.similarities.iter().flat_map(|task| &task.files))
+    }
+
+    /// `shared` is the size of the shared vocabulary, if `lexicon` is cut down to it.
+    fn score(
+        &self,
+        model: &str,
+        lexicon: &Lexicon,
+        shared: Option<usize>,
+        options: &EvalVectorsOptions,
+        run: &Run,
+    ) -> Result<Vec<Score>> {
+        let &EvalVectorsOptions { rule, top, seed, .. } = options;
+        let words = shared.map(|size| format!("{size} shared words"));
+        let words = words.or(options.subwords.then(|| "with subwords".into()));
+        let half = options.half.map(|half| format!("{} half", value_name(half)));
+        let other_rule = (rule != AnalogyRule::default()).then(|| value_name(rule));
+        let label = |scores: Vec<Score>, rule: &Option<String>| {
+            let conditions: Vec<_> = [&half, rule, &words].into_iter().flatten().cloned().collect();
+            let label = move |score| Score { model: model.into(), conditions: conditions.clone(), ..score };
+            scores.into_iter().map(label)
+        };
+        let scoring = AnalogyScoring { rule, top, skip_unknown: shared.is_some(), seed };
+        let mut scores = Vec::new();
+        for task in &self.analogies {
+            scores.extend(label(score_analogies(task, lexicon, scoring, run)?, &other_rule));
+        }
+        for task in &self.similarities {
+            scores.extend(label(score_similarity(task, lexicon, seed), &None));
+        }
+        Ok(scores)
+    }
+}
+
+fn value_name(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// Each model's file name, or its path where that is needed to tell it from another.
+fn model_names(paths: &[PathBuf]) -> Result<Vec<String>> {
+    let name = |path: &PathBuf| {
+        if paths.iter().filter(|other| *other == path).count() > 1 {
+            return Err(Error::Usage(format!("{} is named twice; name each model once", path.display())));
+        }
+        let is_unique = paths.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
+        Ok(path.file_name().filter(|_| is_unique).unwrap_or(path.as_os_str()).to_string_lossy().into_owned())
+    };
+    paths.iter().map(name).collect()
+}
+
+/// Opens a model, refusing NaN: it loses no comparison, so it would pass for a perfect answer.
+pub(super) fn open_finite(path: &Path, run: &Run) -> Result<Vectors> {
+    let vectors = open_vectors(path, run)?;
+    if let Some(id) = vectors.table().first_non_finite_row() {
+        let word = vectors.vocabulary().word(id);
+        let problem =
+            format!("the vector of '{word}' holds NaN or infinity; train or export the model again");
+        return Err(anlam_io::Error::content(path, problem).into());
+    }
+    Ok(vectors)
+}
