@@ -12,6 +12,8 @@ pub enum Error {
     Io(#[from] anlam_io::Error),
     #[error(transparent)]
     Vectors(anlam_vectors::Error),
+    #[error(transparent)]
+    Data(#[from] crate::data::DataError),
     /// The options contradict each other or are out of range.
     #[error("{0}")]
     Usage(String),
