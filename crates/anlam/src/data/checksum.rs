@@ -18,7 +18,9 @@ impl Checksum {
     pub fn matches(self, bytes: &[u8]) -> bool {
         let (algorithm, prefix, expected) = match self {
             Self::Sha256(expected) => (&SHA256, String::new(), expected),
-            Self::GitBlob(expected) => (&SHA1_FOR_LEGACY_USE_ONLY, format!("blob {}\0", bytes.len()), expected),
+            Self::GitBlob(expected) => {
+                (&SHA1_FOR_LEGACY_USE_ONLY, format!("blob {}\0", bytes.len()), expected)
+            }
         };
         let mut digest = Context::new(algorithm);
         digest.update(prefix.as_bytes());
@@ -33,7 +35,10 @@ mod tests {
 
     #[test]
     fn both_kinds_agree_with_their_tools() {
-        for text in ["sha256:f676cf7eb76fdd05cb320002477b8840fde011b421af1d44f2dd966b94bb32a7", "git-blob:ae64d45dddf5fde698188e3be84ce0d7f5af5834"] {
+        for text in [
+            "sha256:f676cf7eb76fdd05cb320002477b8840fde011b421af1d44f2dd966b94bb32a7",
+            "git-blob:ae64d45dddf5fde698188e3be84ce0d7f5af5834",
+        ] {
             let checksum = Checksum::parse(text).unwrap();
             assert!(checksum.matches(b"anlam\n") && !checksum.matches(b"anlam"));
         }

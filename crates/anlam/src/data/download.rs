@@ -35,9 +35,11 @@ pub fn is_intact(path: &Path, file: &RemoteFile) -> bool {
 
 /// A client that follows the proxy variables and trusts the system's certificates.
 pub fn agent() -> Agent {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, which public files do not need")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        .unversioned_rustls_crypto_provider(provider);
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("anlam/", env!("CARGO_PKG_VERSION")))
@@ -70,7 +72,7 @@ impl Download<'_> {
             self.part.restart(None)?;
             return Err(match self.file.checksum {
                 Some(_) => DataError::WrongChecksum { url: self.url }.into(),
-                None => DataError::NotAnArchive { url: self.url }.into(),
+                None => DataError::WrongContent { url: self.url }.into(),
             });
         }
         Ok(self.part.finish(target)?)
@@ -93,14 +95,17 @@ impl Download<'_> {
         }
         let response = self.start()?;
         let (offset, size) = (self.part.length, self.part.version.as_ref().and_then(|version| version.size));
-        let progress = self.run.progress("downloading", size.map(|size| size.saturating_sub(offset)), Unit::Bytes);
+        let progress =
+            self.run.progress("downloading", size.map(|size| size.saturating_sub(offset)), Unit::Bytes);
         progress.describe(|| self.file.local.to_owned());
         let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; BUFFER_BYTES]);
         // A file that outgrows its published size is wrong, however it goes on.
         while self.file.size.is_none_or(|size| self.part.length <= size) {
             self.run.check()?;
             match body.read(&mut buffer).map_err(|cause| self.broken(cause))? {
-                0 if size.is_some_and(|size| self.part.length < size) => return Err(self.broken("it ended early")),
+                0 if size.is_some_and(|size| self.part.length < size) => {
+                    return Err(self.broken("it ended early"));
+                }
                 0 => break,
                 read => {
                     self.part.append(&buffer[..read])?;
@@ -126,15 +131,21 @@ impl Download<'_> {
         }
         let response = request.call().map_err(|cause| self.broken(cause))?;
         let validator = validator_of(&response);
+        let continues = |known: &Version| {
+            let fits = |(first, size)| first == offset && (known.size.is_none() || size == known.size);
+            validator == known.validator && range_of(&response).is_some_and(fits)
+        };
         match (response.status(), known) {
+            // A hotel's login page should not cost the gigabytes already received.
+            (StatusCode::OK, _) if response.body().mime_type() == Some("text/html") => {
+                Err(DataError::WrongContent { url: self.url.clone() }.into())
+            }
             (StatusCode::OK, _) => {
                 self.part.restart(Some(Version { validator, size: response.body().content_length() }))?;
                 Ok(response)
             }
             // Some servers honour `Range` but not `If-Range`, so the version is compared here too.
-            (StatusCode::PARTIAL_CONTENT, Some(known))
-                if range_of(&response) == Some((offset, known.size)) && validator == known.validator =>
-            {
+            (StatusCode::PARTIAL_CONTENT, Some(known)) if continues(&known) => {
                 self.run.note(format_args!("  resuming {} after {offset} bytes", self.file.local));
                 Ok(response)
             }
@@ -142,7 +153,9 @@ impl Download<'_> {
                 self.part.restart(None)?;
                 self.start()
             }
-            (status, _) => Err(DataError::Refused { url: self.url.clone(), status: status.to_string() }.into()),
+            (status, _) => {
+                Err(DataError::Refused { url: self.url.clone(), status: status.to_string() }.into())
+            }
         }
     }
 

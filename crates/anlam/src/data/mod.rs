@@ -33,10 +33,12 @@ pub enum DataError {
     Network { url: String, cause: String },
     #[error("cannot download {url}: the server answers {status}; try later, or set ANLAM_DATA_MIRROR")]
     Refused { url: String, status: String },
-    #[error("{url} did not have the published checksum and was not kept; a proxy or mirror may have changed it")]
+    #[error(
+        "{url} did not have the published checksum and was not kept; a proxy or mirror may have changed it"
+    )]
     WrongChecksum { url: String },
-    #[error("{url} was not an archive and was not kept; a proxy or login page may have answered instead")]
-    NotAnArchive { url: String },
+    #[error("{url} gave something else than the file; a proxy or a login page may have answered instead")]
+    WrongContent { url: String },
 }
 
 /// What to download.
@@ -124,7 +126,10 @@ fn mirror() -> Result<Option<String>> {
 /// The data sets that `names` stand for, each once.
 fn select(names: &[String]) -> Result<Vec<&'static Dataset>> {
     let is_called = |dataset: &Dataset, name: &str| {
-        [Some(dataset.name), dataset.group].into_iter().flatten().any(|known| known.eq_ignore_ascii_case(name))
+        [Some(dataset.name), dataset.group]
+            .into_iter()
+            .flatten()
+            .any(|known| known.eq_ignore_ascii_case(name))
     };
     if let Some(name) = names.iter().find(|name| !DATASETS.iter().any(|dataset| is_called(dataset, name))) {
         return Err(unknown(name));
@@ -134,7 +139,8 @@ fn select(names: &[String]) -> Result<Vec<&'static Dataset>> {
 
 fn unknown(name: &str) -> Error {
     let lowered = name.to_ascii_lowercase();
-    let alike: Vec<_> = DATASETS.iter().map(|dataset| dataset.name).filter(|known| known.contains(&lowered)).collect();
+    let alike: Vec<_> =
+        DATASETS.iter().map(|dataset| dataset.name).filter(|known| known.contains(&lowered)).collect();
     let hint = if alike.is_empty() { String::new() } else { format!(", such as {}", alike.join(", ")) };
     Error::Usage(format!("no data set is called '{name}'; `anlam data list` shows the names{hint}"))
 }

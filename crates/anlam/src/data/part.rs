@@ -53,7 +53,10 @@ impl Part {
     /// Makes the bytes durable, then gives them their name.
     pub fn finish(self, target: &Path) -> Result<()> {
         create_parent(target)?;
-        self.file.sync_data().and_then(|()| fs::rename(&self.path, target)).map_err(Error::writing(target))?;
+        self.file
+            .sync_data()
+            .and_then(|()| fs::rename(&self.path, target))
+            .map_err(Error::writing(target))?;
         // A version without its part misleads nobody.
         let _ = fs::remove_file(version_path(&self.path));
         Ok(())
