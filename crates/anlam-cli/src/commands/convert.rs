@@ -55,7 +55,7 @@ fn print_info(info: &ModelInfo, out: &mut dyn Write) -> io::Result<()> {
     field("dimension", &info.dim)?;
     field("subwords", &subwords)?;
     field("storage", &info.storage)?;
-    field("preprocessing", &plain(&serde_json::to_value(info.card.preprocessing)?))?;
+    field("preprocessing", &plain(&serde_json::to_value(info.card.preprocessing)?["tokenizer"]))?;
     if !info.card.sources.is_empty() {
         field("sources", &info.card.sources.join(", "))?;
     }

@@ -8,6 +8,8 @@ mod read;
 mod source;
 mod spelling;
 mod strangers;
+#[cfg(test)]
+mod tests;
 mod text;
 mod text_layout;
 mod write;

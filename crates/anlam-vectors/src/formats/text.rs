@@ -127,11 +127,11 @@ impl BadLine {
     }
 }
 
-/// Fills `row` and returns the word, if single spaces separate a word and just enough numbers.
+/// Fills `row` and returns the word, if single gaps separate a word and just enough numbers.
 fn parse_usual_row<'a>(line: &'a [u8], row: &mut [f32]) -> Option<&'a [u8]> {
     let (word, mut rest) = line.split_at(line.iter().position(is_gap)?);
     for value in row {
-        let digits = rest.strip_prefix(b" ")?;
+        let (_, digits) = rest.split_first().filter(|(gap, _)| is_gap(gap))?;
         let (number, length) = fast_float2::parse_partial(digits).ok()?;
         (*value, rest) = (number, &digits[length..]);
     }

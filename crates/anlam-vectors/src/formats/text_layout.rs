@@ -97,14 +97,15 @@ pub fn recognise(head: &[u8], whole: bool) -> Result<Layout, String> {
     }
 
     let dim = usual_dim(&lines);
-    let starts_with_fraction =
-        |line: &&[u8]| fields(line).next().is_some_and(|word| word.contains(&b'.') && number(word).is_some());
+    // Integers alone can be names, as a graph's nodes are.
+    let words = || lines.iter().filter_map(|line| fields(line).next());
+    let lacks_words = words().all(|word| number(word).is_some()) && words().any(|word| word.contains(&b'.'));
     let is_sentence = |line: &&&[u8]| fields(line).count() > 2;
     if dim == 0 || (dim == 1 && 2 * lines.iter().filter(is_sentence).count() > lines.len()) {
         Err("not word vectors: anlam reads its own models, word2vec binary, fastText .bin, and text with a \
              word and its numbers on each line, separated by spaces"
             .into())
-    } else if lines.iter().all(starts_with_fraction) {
+    } else if lacks_words {
         Err("its rows hold numbers but no words; put each row's word in front of it".into())
     } else {
         text(None, dim)
