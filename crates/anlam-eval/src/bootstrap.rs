@@ -112,6 +112,12 @@ pub struct Estimate {
     pub resamples: Option<Resamples>,
 }
 
+impl Estimate {
+    pub(crate) fn half_width(&self) -> Option<f64> {
+        self.interval.map(|[low, high]| (high - low) / 2.0)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

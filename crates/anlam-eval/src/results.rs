@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Estimate;
 
-const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 /// The scores of one evaluation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

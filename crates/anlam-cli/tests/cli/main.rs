@@ -5,5 +5,7 @@ mod corpus;
 mod data;
 mod eval;
 mod input;
+mod plot;
+mod report;
 mod support;
 mod text;

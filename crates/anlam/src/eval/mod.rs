@@ -1,6 +1,13 @@
 //! Scores models, and renders the results.
 
+mod plot;
+mod report;
 mod vectors;
+mod word_groups;
 
-pub use anlam_eval::{Estimate, Results, Score};
+pub use anlam_eval::{
+    Comparison, Estimate, Projection, Report, ReportFormat, Results, Score, Standing, WordPlot, WordPoint,
+};
+pub use plot::{PlotWordsOptions, plot_words};
+pub use report::{ReportOptions, report};
 pub use vectors::{EvalVectorsOptions, eval_vectors};

@@ -155,7 +155,7 @@ fn model_names(paths: &[PathBuf]) -> Result<Vec<String>> {
 }
 
 /// Opens a model, refusing NaN: it loses no comparison, so it would pass for a perfect answer.
-pub(super) fn open_finite(path: &Path, run: &Run) -> Result<Vectors> {
+fn open_finite(path: &Path, run: &Run) -> Result<Vectors> {
     let vectors = open_vectors(path, run)?;
     if let Some(id) = vectors.table().first_non_finite_row() {
         let word = vectors.vocabulary().word(id);
