@@ -22,8 +22,10 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum Eval {
     /// Score word vectors on analogies and word similarity
-    #[command(after_help = "Examples:
-  anlam eval vectors m.anlam
+    #[command(after_help = "With no --analogy or --similarity, the five standard benchmarks are run.
+
+Examples:
+  anlam data get benchmarks && anlam eval vectors m.anlam
   anlam eval vectors m.anlam cc.tr.300.vec --analogy questions/ --similarity pairs.txt -o result.json")]
     Vectors(EvalVectorsOptions),
 }

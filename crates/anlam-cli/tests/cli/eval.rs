@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use anlam::eval::Results;
 use anlam::io::Destination;
 use anlam::vectors::{Card, Ngrams, Subwords, Table, Vectors, Vocabulary};
 use serde_json::{Value, json};
@@ -231,4 +232,26 @@ fn the_standard_benchmarks_agree_with_a_numpy_scorer() {
         let found: Vec<f64> = scores.iter().map(|score| score["value"].as_f64().unwrap()).collect();
         assert_eq!(found.iter().map(|value| (value * 1e4).round() / 1e4).collect::<Vec<_>>(), expected);
     }
+}
+
+#[test]
+fn an_empty_cache_names_the_download() {
+    let sandbox = sandbox();
+    let failed = sandbox.command(&["eval", "vectors", "m"]).env("ANLAM_CACHE", "cache").assert().code(1);
+    assert!(String::from_utf8_lossy(&failed.get_output().stderr).contains("anlam data get benchmarks"));
+}
+
+#[test]
+#[ignore = "needs ANLAM_TEST_DATA"]
+fn with_no_task_the_cached_benchmarks_are_run() {
+    let sandbox = sandbox();
+    let mut command = sandbox.command(&["eval", "vectors", "m", "--json"]);
+    let printed = command.env("ANLAM_CACHE", real_data("")).assert().success().get_output().stdout.clone();
+    let mut scores = serde_json::from_slice::<Results>(&printed).unwrap().scores;
+    scores.dedup_by_key(|score| score.task.clone());
+    let tasks: Vec<_> = scores.iter().map(|score| (score.task.as_str(), score.items)).collect();
+    assert_eq!(
+        tasks,
+        [("verb", 14231), ("noun", 14005), ("semantic", 3296), ("anlamver", 500), ("wordsimtr", 140)]
+    );
 }

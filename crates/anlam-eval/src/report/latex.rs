@@ -64,13 +64,14 @@ fn escape(text: &str) -> String {
             '~' => escaped.push_str("\\textasciitilde{}"),
             '^' => escaped.push_str("\\textasciicircum{}"),
             '±' => escaped.push_str("$\\pm$"),
+            '×' => escaped.push_str("$\\times$"),
             '≈' => escaped.push_str("$\\approx$"),
             '#' | '$' | '%' | '&' | '_' | '{' | '}' => escaped.extend(['\\', c]),
             // Bare, these would be read as part of the command before them, or join into ligatures.
             '[' | '*' | '<' | '>' | '`' => escaped.extend(['{', c, '}']),
             '-' | ',' | '\'' if escaped.ends_with(c) => escaped.extend(['{', '}', c]),
             _ if is_in_t1(c) => escaped.push(c),
-            _ => escaped.push_str(&format!("{{[}}U+{:04X}]", u32::from(c))),
+            _ => escaped.push_str(&format!("{{[}}U+{:04X}]\\allowbreak{{}}", u32::from(c))),
         }
     }
     escaped
@@ -78,7 +79,7 @@ fn escape(text: &str) -> String {
 
 /// Whether pdflatex's standard fonts have the character.
 fn is_in_t1(c: char) -> bool {
-    matches!(c, ' '..='~' | 'À'..='ž' | '–' | '—' | '‘' | '’' | '“' | '”' | '…') && !"×÷ĦħĸĿŀŉŦŧ".contains(c)
+    matches!(c, ' '..='~' | 'À'..='ž' | '–' | '—' | '‘' | '’' | '“' | '”' | '…') && !"÷ĦħĸĿŀŉŦŧ".contains(c)
 }
 
 #[cfg(test)]
@@ -91,6 +92,6 @@ mod tests {
             escape(r"\input{x} %_ ^^5c"),
             r"\textbackslash{}input\{x\} \%\_ \textasciicircum{}\textasciicircum{}5c"
         );
-        assert_eq!(escape("[İs\u{327}ığ--]\n😀"), "{[}İşığ-{}-] {[}U+1F600]");
+        assert_eq!(escape("[İs\u{327}ığ--]\n😀"), "{[}İşığ-{}-] {[}U+1F600]\\allowbreak{}");
     }
 }

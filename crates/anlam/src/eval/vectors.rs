@@ -12,7 +12,7 @@ use anlam_vectors::eval::{
 use anlam_vectors::{AnalogyRule, Vectors};
 use clap::ValueEnum;
 
-use crate::{Error, Result, open_vectors};
+use crate::{Error, Result, data, open_vectors};
 
 /// What [`eval_vectors`] scores, and how.
 #[derive(Debug, Clone, clap::Args)]
@@ -53,6 +53,7 @@ pub struct EvalVectorsOptions {
 }
 
 /// Scores each model on each benchmark, and then all of them on their shared vocabulary.
+/// With no benchmark named, the five standard ones are read from the cache.
 pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> {
     let tasks = Tasks::read(options, run)?;
     let inputs = options.models.iter().chain(tasks.files());
@@ -91,10 +92,18 @@ impl Tasks {
         let (encoding, score_column) = (options.encoding.as_deref(), options.score_column.as_deref());
         let reader = BenchmarkReader { encoding, half: options.half, score_column, run };
         let mut tasks = Self { analogies: Vec::new(), similarities: Vec::new() };
-        for path in &options.analogy {
+        let is_standard = options.analogy.is_empty() && options.similarity.is_empty();
+        let paths = |given: &[PathBuf], standard: &[&str]| -> Result<Vec<PathBuf>> {
+            if is_standard {
+                standard.iter().map(|name| data::cached(name)).collect()
+            } else {
+                Ok(given.to_vec())
+            }
+        };
+        for path in &paths(&options.analogy, &["analogy-verb", "analogy-noun", "analogy-semantic"])? {
             tasks.analogies.extend(reader.analogies(path)?);
         }
-        for path in &options.similarity {
+        for path in &paths(&options.similarity, &["anlamver", "wordsimtr"])? {
             tasks.similarities.extend(reader.similarities(path)?);
         }
         let analogies = tasks.analogies.iter_mut().map(|task| &mut task.name);
