@@ -59,6 +59,11 @@ pub(crate) fn lower_letter(letter: char) -> char {
     }
 }
 
+/// The Turkish upper case of one Latin letter.
+pub(crate) fn upper_letter(letter: char) -> char {
+    if letter == 'i' { 'İ' } else { letter.to_uppercase().next().unwrap_or(letter) }
+}
+
 fn lower_any_script(text: &str) -> String {
     compose(&CaseMapper::new().lowercase_to_string(&compose(text), &langid!("tr"))).into_owned()
 }
@@ -73,7 +78,7 @@ pub fn fold_to_ascii(text: &str) -> String {
     text.chars().map(ascii_letter).collect()
 }
 
-pub(crate) fn without_circumflex(letter: char) -> char {
+fn without_circumflex(letter: char) -> char {
     match letter {
         'â' => 'a',
         'î' => 'i',

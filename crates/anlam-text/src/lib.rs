@@ -1,16 +1,18 @@
-//! Turkish casing, tokens and sentences.
+//! Turkish casing, tokens, sentences, stems and diacritics.
 
 mod casing;
 mod characters;
 mod damage;
 mod preprocessing;
 mod sentences;
+mod stems;
 mod tokenizer;
 
 pub use casing::{compose, fold_circumflex, fold_to_ascii, lower};
 pub use damage::is_damaged;
 pub use preprocessing::Preprocessing;
 pub use sentences::for_each_sentence;
+pub use stems::stem;
 pub use tokenizer::{Token, TokenKind, tokens};
 
 #[cfg(test)]

@@ -3,15 +3,20 @@
 use crate::tokenizer::full_stop::{Abbreviation, abbreviation, starts_with_opener};
 use crate::{Token, TokenKind, tokens};
 
+/// These open a sentence instead of making one: `Eyvah! Geç kaldık.`
+const INTERJECTIONS: [&str; 12] =
+    ["Ah", "Oh", "Of", "Ay", "Vay", "Vah", "Eyvah", "Aman", "Yahu", "Hey", "Ey", "Hah"];
+
 /// Calls `visit` with the tokens of each sentence of `text`. A line break always ends a sentence.
 pub fn for_each_sentence(text: &str, mut visit: impl FnMut(&[Token])) {
     let mut sentence: Vec<Token> = Vec::with_capacity(64);
     // The last token that could end the sentence, while only closing marks have followed it.
     let mut stop: Option<Token> = None;
+    let has_lines = text.contains('\n');
     for token in tokens(text) {
         if let Some(&last) = sentence.last() {
             let gap = &text.as_bytes()[last.end..token.start];
-            let mut ends = gap != b" " && gap.contains(&b'\n');
+            let mut ends = has_lines && gap.contains(&b'\n');
             if let Some(mark) = stop.filter(|_| !ends && !trails(text, token, gap.is_empty())) {
                 ends = ends_sentence(text, &sentence, mark, token);
                 stop = None;
@@ -72,16 +77,35 @@ fn ends_sentence(text: &str, sentence: &[Token], stop: Token, next: Token) -> bo
     if next.kind == TokenKind::Suffix || following.starts_with([',', ';', ':']) {
         return false;
     }
+    let is_bare = sentence.last() == Some(&stop);
+    let word_before =
+        sentence.len().checked_sub(2).filter(|_| is_bare).map_or("", |at| sentence[at].text(text));
     if next.kind != TokenKind::Word || !following.starts_with(char::is_lowercase) {
-        // `Console.WriteLine` and `bitti.Sonra` look alike, and the second is far more common.
-        return next.start > stop.end || next.kind != TokenKind::Number;
+        let is_interjection = mark == "!" && sentence.len() == 2 && INTERJECTIONS.contains(&word_before);
+        return !is_interjection && (next.start > stop.end || next.kind != TokenKind::Number);
     }
-    // Before a small letter, only a writer who uses no capitals ends a sentence with more than a full stop.
-    let is_bare = sentence.last() == Some(&stop) && next.start > stop.end;
-    let uses_capitals = !text[sentence[0].start..].starts_with(char::is_lowercase);
-    is_bare
-        && !reports_speech(next.text(text))
-        && (mark == "." || (!uses_capitals && mark.starts_with(['?', '!'])))
+    if !is_bare || next.start == stop.end || reports_speech(next.text(text)) {
+        return false;
+    }
+    // A small letter follows. That means little from a writer who uses no capitals.
+    if text[sentence[0].start..].starts_with(char::is_lowercase) {
+        return mark == "." || mark.starts_with(['?', '!']);
+    }
+    let is_unlisted_abbreviation =
+        word_before.starts_with(char::is_uppercase) && word_before.chars().nth(3).is_none();
+    mark == "." && !is_unlisted_abbreviation && !is_spelled_number(word_before)
+}
+
+/// With a full stop, such a word is an ordinal: `onyedi. yüzyıl`.
+fn is_spelled_number(mut word: &str) -> bool {
+    const PARTS: [&str; 21] = [
+        "bir", "iki", "üç", "dört", "beş", "altı", "yedi", "sekiz", "dokuz", "on", "yirmi", "otuz", "kırk",
+        "elli", "altmış", "yetmiş", "seksen", "doksan", "yüz", "bin", "milyon",
+    ];
+    while let Some(rest) = PARTS.iter().find_map(|part| word.strip_prefix(part)) {
+        word = rest;
+    }
+    word.is_empty()
 }
 
 /// The words that tie a quotation with no quotes to its sentence: `Geldin mi? diye sordu.`
@@ -111,6 +135,7 @@ mod tests {
             "çok güzel.| tavsiye ederim!| alın",
             "Harika! 😀😀| Yine gelin :)",
             "Film bitti.|Sonra çıktık.| izledim.ve sevdim",
+            "Eyvah! Geç kaldık.| Merhaba!| Bu onyedi. yüzyıldan, Yun. bir söz.| çok eski",
             "1. Giriş|\n2. Yöntem",
         ];
         for case in cases {

@@ -5,6 +5,9 @@ use crate::casing::push_lower;
 use crate::characters::is_apostrophe;
 use crate::compose;
 
+/// In bytes. No Roman numeral that takes a full stop is longer either.
+pub(super) const LONGEST_ABBREVIATION: usize = 7;
+
 /// How an abbreviation stands in a sentence.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Abbreviation {
@@ -20,11 +23,10 @@ pub(crate) enum Abbreviation {
 
 /// What `word`, without its full stop, abbreviates.
 pub(crate) fn abbreviation(word: &str) -> Option<Abbreviation> {
-    const LONGEST: usize = 8;
-    if word.len() > LONGEST {
+    if word.len() > LONGEST_ABBREVIATION {
         return None;
     }
-    let mut lowered = String::with_capacity(2 * LONGEST);
+    let mut lowered = String::with_capacity(2 * LONGEST_ABBREVIATION);
     push_lower(word, &mut lowered);
     Some(match lowered.as_str() {
         "dr" | "prof" | "doç" | "yrd" | "yard" | "öğr" | "arş" | "uzm" | "dt" | "ecz" | "müh" | "sn"
@@ -34,7 +36,7 @@ pub(crate) fn abbreviation(word: &str) -> Option<Abbreviation> {
         | "sf" | "ss" | "nr" | "vol" | "fak" | "üniv" | "ünv" | "müd" | "gn" | "şb" | "opr" | "ord"
         | "op" | "mö" | "inş" => Abbreviation::Leading,
         "av" | "org" | "yay" | "gör" | "gen" | "sok" | "bul" | "san" | "no" | "tel" | "haz" | "ed"
-        | "vet" | "kur" | "ora" | "tar" | "ing" | "alm" | "fr" | "ar" | "lat" | "osm" => {
+        | "vet" | "kur" | "ora" | "tar" | "ing" | "yük" | "nu" | "alm" | "fr" | "ar" | "lat" | "osm" => {
             Abbreviation::Capitalised
         }
         "vb" | "vs" | "vd" | "şti" | "yy" | "age" | "agm" | "inc" | "co" | "corp" | "jr" | "etc" => {

@@ -75,23 +75,27 @@ struct Tokens<'a> {
 impl Iterator for Tokens<'_> {
     type Item = Token;
 
-    /// Most tokens are Latin letters between a space and a space or comma, and need no rule.
     #[inline(always)]
     fn next(&mut self) -> Option<Token> {
-        let bytes = self.text.as_bytes();
-        if *bytes.get(self.at)? == b' ' {
-            let start = self.at + 1;
-            let end = start + words::latin_run(&bytes[start..]);
-            if end > start && matches!(bytes.get(end), Some(b' ' | b',') | None) {
-                self.at = end;
-                return Some(Token { start, end, kind: TokenKind::Word });
-            }
-        }
-        self.next_by_rules()
+        self.next_plain().or_else(|| self.next_by_rules())
     }
 }
 
 impl Tokens<'_> {
+    /// Nine tokens in ten are plain words, commas and full stops, to which no rule applies.
+    #[inline(always)]
+    fn next_plain(&mut self) -> Option<Token> {
+        let bytes = self.text.as_bytes();
+        let (start, kind) = match bytes[self.at..] {
+            [b' ', ..] => (self.at + 1, TokenKind::Word),
+            [b',', ..] | [b'.', b' ', ..] | [b'.'] => (self.at, TokenKind::Punctuation),
+            _ if self.at == 0 => (0, TokenKind::Word),
+            _ => return None,
+        };
+        self.at = start + if kind == TokenKind::Word { words::plain(&bytes[start..])? } else { 1 };
+        Some(Token { start, end: self.at, kind })
+    }
+
     fn next_by_rules(&mut self) -> Option<Token> {
         use TokenKind::{Email, Emoji, Hashtag, Mention, Suffix, Url};
         let rest = self.text[self.at..].trim_start_matches(is_gap);

@@ -113,10 +113,12 @@ proptest! {
 
     #[test]
     fn tokens_cover_everything_visible_in_order(
-        text in "([a-cIİş0-2 .,:'’\"@#%/_()&×·\u{ad}\u{307}\u{200d}\u{fe0f}\u{20e3}😀🇹-]|www|com|://|Dr|\\PC){0,24}"
+        text in "([a-cIİş0-2 .,:'’\"@#%/_()&×·\u{ad}\u{307}\u{200d}\u{fe0f}\u{20e3}😀🇹-]|www|com|://|Dr|kitaplık|\\PC){0,24}"
     ) {
         let mut end = 0;
+        let mut by_rules = Tokens { text: &text, at: 0, entity_end: None };
         for token in tokens(&text) {
+            prop_assert_eq!(Some(token), by_rules.next_by_rules());
             prop_assert!(text[end..token.start].chars().all(is_gap));
             prop_assert!(token.start < token.end && !token.text(&text).contains(char::is_whitespace));
             end = token.end;

@@ -1,5 +1,6 @@
 //! Words, their hyphens and their suffixes.
 
+use super::full_stop::LONGEST_ABBREVIATION;
 use crate::characters::{is_apostrophe, is_invisible, is_mark, is_word_character};
 use crate::lower;
 
@@ -12,21 +13,36 @@ const PREFIXES: [&str; 14] = [
 const LINKS: [&str; 8] = ["i", "ı", "u", "ü", "yi", "yı", "ül", "ul"];
 
 /// How many leading bytes surely belong to letters up to U+017F. It may stop inside a character.
-///
-/// The bytes of `×` and `÷` (C3 97, C3 B7) and the lead byte of Latin-1's signs (C2) stop it.
 #[inline(always)]
-pub(super) fn latin_run(bytes: &[u8]) -> usize {
-    const IS_LATIN: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut byte = 0u8;
-        while byte <= 0xc5 {
-            table[byte as usize] =
-                byte.is_ascii_alphabetic() || (byte >= 0x80 && !matches!(byte, 0x97 | 0xb7 | 0xc2));
-            byte += 1;
-        }
-        table
+fn latin_run(bytes: &[u8]) -> usize {
+    // Of the characters with lead bytes C3 to C5, only `×` and `÷` (C3 97, C3 B7) are no letters.
+    let stops = |byte: u8| {
+        let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
+        let is_part = (byte.wrapping_sub(0x80) < 0x46) & (byte != 0xc2) & (byte | 0x20 != 0xb7);
+        !(is_letter | is_part)
     };
-    bytes.iter().position(|&byte| !IS_LATIN[usize::from(byte)]).unwrap_or(bytes.len())
+    let mut length = 0;
+    // Sixteen bytes at once compile to vector code, and spare most words a mispredicted branch.
+    while let Some(chunk) = bytes[length..].first_chunk::<16>() {
+        let flags = u128::from_le_bytes(chunk.map(|byte| 0u8.wrapping_sub(stops(byte).into())));
+        length += flags.trailing_zeros() as usize / 8;
+        if flags != 0 {
+            return length;
+        }
+    }
+    length + bytes[length..].iter().take_while(|&&byte| !stops(byte)).count()
+}
+
+/// A leading word of Latin letters, if what follows it cannot make it part of a longer token.
+#[inline(always)]
+pub(super) fn plain(bytes: &[u8]) -> Option<usize> {
+    let end = latin_run(bytes);
+    let is_plain = match bytes[end..] {
+        [b' ' | b',' | b';' | b')' | b'"' | b'?' | b'!', ..] | [] => end > 0,
+        [b'.', b' ', ..] | [b'.'] => end > LONGEST_ABBREVIATION,
+        _ => false,
+    };
+    is_plain.then_some(end)
 }
 
 /// The leading letters, digits and marks, with the invisible characters and underscores between them.

@@ -1,1 +1,11 @@
-//! Tokenizes and normalises text.
+//! Tokenizing and normalising text.
+
+mod normalize;
+mod rows;
+mod token_formats;
+mod tokenize;
+
+pub use anlam_text::{Preprocessing, Token, TokenKind, for_each_sentence, lower, tokens};
+pub use normalize::{NormalizeOptions, NormalizeSteps, Normalizer, normalize};
+pub use rows::RowOptions;
+pub use tokenize::{TokenFormat, TokenizeOptions, tokenize};

@@ -1,0 +1,112 @@
+//! Writes one row's tokens in each format.
+
+use std::io::{Result, Write};
+use std::ops::Range;
+
+use anlam_text::{Preprocessing, Token, TokenKind, for_each_sentence};
+use serde::Serialize;
+
+/// Turns the byte offsets of a row's tokens, taken in order, into offsets in characters.
+struct Offsets<'a> {
+    row: &'a str,
+    bytes: usize,
+    characters: usize,
+}
+
+impl<'a> Offsets<'a> {
+    fn new(row: &'a str) -> Self {
+        Self { row, bytes: 0, characters: 0 }
+    }
+
+    fn of(&mut self, token: Token) -> Range<usize> {
+        let start = self.characters + self.row[self.bytes..token.start].chars().count();
+        (self.bytes, self.characters) = (token.end, start + token.text(self.row).chars().count());
+        start..self.characters
+    }
+}
+
+/// Appends the tokens with one space between them, or only where `is_apart` says so.
+fn push_spaced(row: &str, tokens: &[Token], out: &mut Vec<u8>, is_apart: impl Fn(&Token, &Token) -> bool) {
+    let row = row.as_bytes();
+    // Tokens that already have one space between them are copied together.
+    for run in tokens.chunk_by(|one, next| row[one.end..next.start] == *b" " || !is_apart(one, next)) {
+        out.extend_from_slice(&row[run[0].start..run[run.len() - 1].end]);
+        out.push(b' ');
+    }
+    out.pop();
+    out.push(b'\n');
+}
+
+pub(super) fn text(_number: u64, row: &str, out: &mut Vec<u8>) -> Result<()> {
+    let length = out.len();
+    for_each_sentence(row, |tokens| push_spaced(row, tokens, out, |_, _| true));
+    if out.len() == length {
+        out.push(b'\n');
+    }
+    Ok(())
+}
+
+pub(super) fn conllu(number: u64, row: &str, out: &mut Vec<u8>) -> Result<()> {
+    let mut offsets = Offsets::new(row);
+    let mut sentences = 0;
+    let mut write_sentence = |tokens: &[Token]| {
+        sentences += 1;
+        write!(out, "# sent_id = {number}-{sentences}\n# text = ")?;
+        push_spaced(row, tokens, out, |one, next| one.end < next.start);
+        for (id, &token) in (1..).zip(tokens) {
+            let touches_next = row[token.end..].starts_with(|next: char| !next.is_whitespace())
+                && tokens.get(id).is_none_or(|next| next.start == token.end);
+            let spacing = if touches_next { "SpaceAfter=No|" } else { "" };
+            let (form, Range { start, end }) = (token.text(row), offsets.of(token));
+            writeln!(out, "{id}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{spacing}TokenRange={start}:{end}")?;
+        }
+        writeln!(out)
+    };
+    let mut written = Ok(());
+    for_each_sentence(row, |tokens| {
+        if written.is_ok() {
+            written = write_sentence(tokens);
+        }
+    });
+    written
+}
+
+#[derive(Serialize)]
+struct JsonRow<'a> {
+    row: u64,
+    text: &'a str,
+    sentences: Vec<JsonSentence<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonSentence<'a> {
+    start: usize,
+    end: usize,
+    tokens: Vec<JsonToken<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonToken<'a> {
+    text: &'a str,
+    start: usize,
+    end: usize,
+    kind: TokenKind,
+    norm: String,
+}
+
+pub(super) fn jsonl(number: u64, row: &str, out: &mut Vec<u8>) -> Result<()> {
+    let mut offsets = Offsets::new(row);
+    let mut describe = |&token: &Token| {
+        let (text, Range { start, end }) = (token.text(row), offsets.of(token));
+        let mut norm = String::with_capacity(text.len());
+        Preprocessing::Turkish.push_word(text, &mut norm);
+        JsonToken { text, start, end, kind: token.kind, norm }
+    };
+    let mut sentences = Vec::new();
+    for_each_sentence(row, |tokens| {
+        let tokens: Vec<_> = tokens.iter().map(&mut describe).collect();
+        sentences.push(JsonSentence { start: tokens[0].start, end: tokens[tokens.len() - 1].end, tokens });
+    });
+    serde_json::to_writer(&mut *out, &JsonRow { row: number, text: row, sentences })?;
+    writeln!(out)
+}
