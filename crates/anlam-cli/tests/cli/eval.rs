@@ -142,6 +142,20 @@ fn pairs_read_the_same_however_they_are_saved() {
 }
 
 #[test]
+fn questions_read_the_same_however_they_are_saved() {
+    let sandbox = sandbox();
+    for saved in [
+        "ev\u{a0}evde yol yolda\ngöl gölde su suda\n",
+        "Benzeşim\r\n\r\nKELİME 1;KELİME 2;KELİME 3;KELİME 4\r\nev;evde;yol;yolda\r\ngöl;gölde;su;suda\r\n",
+        "id,answer,c,b,a\n1,yolda,yol,evde,ev\n2,suda,su,gölde,göl\n",
+    ] {
+        sandbox.write("s.txt", saved);
+        let score = &scores(&sandbox, &["m", "--analogy", "s.txt"])[0];
+        assert_eq!([&score["items"], &score["value"]], [2.0, 1.0], "{saved}");
+    }
+}
+
+#[test]
 fn stray_lines_are_reported_and_a_wrong_file_is_refused() {
     let sandbox = sandbox();
     sandbox.write("s.txt", "ev evde yol yolda\nev evde yol\n");

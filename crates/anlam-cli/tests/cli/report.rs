@@ -46,6 +46,7 @@ fn references_are_read_however_they_are_laid_out() {
     let sandbox = sandbox();
     for saved in [
         "\u{feff}Sonuçlar\r\n\r\nKategori;Reference MRR\r\n-DEN EKİ;0,3\r\nİstek kipi;0,4\r\n",
+        "mrr,filename\nn/a,emir kipi.txt\n0.3,-den eki.txt\n0.4,istek kipi.txt\n",
         "-den eki\t30%\nistek kipi\t%40\n",
         "task,category,metric,value\nverb,-den eki,mrr@10,0.3\nverb,istek kipi,MRR,0.4\nnoun,istek kipi,mrr,0.9\n",
         "category,examples,mrr,source\n-den eki,100,0.3,a paper\nistek kipi,300,0.4,a paper\nTotal,400,0.375,\n",
@@ -60,7 +61,7 @@ fn references_are_read_however_they_are_laid_out() {
 fn a_reference_that_does_not_fit_is_named() {
     let sandbox = sandbox();
     for (saved, code, message) in [
-        ("category,mrr\nistek kipi,0.4\nemir kipi,0.5\n", 0, "1 row(s) match no task"),
+        ("category,mrr\nistek kipi,0.4\nemir kipi,0.5\n", 0, "1 row(s) have no score"),
         ("category,mrr\nistek kipi,40\n", 1, "line 2: mrr@10 is at most 1"),
         ("category,mrr\nistek kipi,0,4\n", 1, "quote decimal commas"),
         ("category,mrr\nistek kipi,0.4\nistek kipi,0.5\n", 1, "line 3: an earlier row"),

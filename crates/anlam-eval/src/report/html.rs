@@ -5,9 +5,10 @@ use super::tables::{Cell, LEGEND, Section, TITLE, Table};
 use crate::drawing::escape_markup;
 
 const STYLE: &str = "
-body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff; margin: 2rem 3vw }
+p, nav { max-width: 60rem }
 h2 { margin-top: 2.5rem; overflow-wrap: anywhere }
-nav a { margin-right: 1rem; color: #0072b2; overflow-wrap: anywhere }
+nav a { display: inline-block; margin-right: 1rem; color: #0072b2; overflow-wrap: anywhere }
 .scroll { overflow-x: auto; margin: 1rem 0 }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; text-align: right; border-bottom: 1px solid #dedede }

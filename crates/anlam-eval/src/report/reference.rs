@@ -11,6 +11,8 @@ use super::{Comparison, Report, grouped, metric_family};
 use crate::{Score, without_extension};
 
 const WHOLE_TASK: [&str; 8] = ["", "overall", "total", "all", "average", "genel", "toplam", "ortalama"];
+const NAME_HEADINGS: [&str; 8] =
+    ["task", "benchmark", "category", "filename", "label", "gorev", "kategori", "dosya"];
 const MAIN_METRIC: [&str; 6] = ["", "value", "score", "deger", "puan", "skor"];
 
 /// One number of a reference file, with its names as [`key`]s.
@@ -29,11 +31,10 @@ fn key(name: &str) -> String {
 
 /// Gives the scores in `report` the references that the file at `path` has for them.
 pub(super) fn apply(path: &Path, encoding: Option<&str>, report: &mut Report, run: &Run) -> Result<()> {
-    let entries = entries(path, &read_rows(path, encoding)?)?;
+    let (entries, mut unused) = entries(path, &read_rows(path, encoding)?)?;
     let mut targets = targets(report);
     let file_name = key(&path.file_name().unwrap_or_default().to_string_lossy());
     let implied_task = implied_task(&file_name, &entries, &targets);
-    let mut unused = Vec::new();
     for row in entries.chunk_by(|a, b| a.line == b.line) {
         let mut is_used = false;
         for entry in row {
@@ -46,9 +47,9 @@ pub(super) fn apply(path: &Path, encoding: Option<&str>, report: &mut Report, ru
         }
         unused.extend((!is_used).then_some(row[0].line));
     }
-    if let Some(first) = unused.first() {
+    if let Some(first) = unused.iter().min() {
         let (path, count) = (path.display(), unused.len());
-        run.note(format!("{path}: {count} row(s) match no task, category and metric in the results; the first is line {first}"));
+        run.note(format!("{path}: {count} row(s) have no score for a task or category of the results; the first is line {first}"));
     }
     Ok(())
 }
@@ -61,52 +62,59 @@ fn number(field: &str) -> Option<f64> {
 }
 
 /// A row names its subject in text and gives numbers under the metrics that the header names.
-fn entries(path: &Path, rows: &[Row]) -> Result<Vec<Entry>> {
-    let has_number = |row: &Row| row.fields.iter().skip(1).any(|field| number(field).is_some());
+/// Also returns the lines that have no number.
+fn entries(path: &Path, rows: &[Row]) -> Result<(Vec<Entry>, Vec<u64>)> {
+    let has_number =
+        |row: &Row| row.fields.len() > 1 && row.fields.iter().any(|field| number(field).is_some());
     let Some(start) = rows.iter().position(has_number) else {
         return Err(Error::content(
             path,
             "has no scores; expected a header such as 'category,mrr' and rows under it",
         ));
     };
-    let header = rows[..start].last().filter(|header| header.fields.len() > 1);
-    let heading = |column: usize| header.and_then(|header| header.fields.get(column)).map(|name| key(name));
-    let mut entries = Vec::new();
-    for Row { line, fields } in &rows[start..] {
-        let (mut names, mut values, mut named_metric) = (Vec::new(), Vec::new(), None);
+    // Titles above the header are narrower than it, and rows without a score come after it.
+    let width = |&at: &usize| rows[at].fields.len();
+    let header = (0..start).rev().max_by_key(width).filter(|at| width(at) > 1);
+    let headings: Vec<String> =
+        header.iter().flat_map(|&at| &rows[at].fields).map(|name| key(name)).collect();
+    let name_column = rows[start].fields.iter().position(|field| number(field).is_none()).unwrap_or(0);
+    let has_name_heading = headings.iter().any(|heading| NAME_HEADINGS.contains(&heading.as_str()));
+    let (mut entries, mut blank) = (Vec::new(), Vec::new());
+    for Row { line, fields } in &rows[header.map_or(start, |at| at + 1)..] {
+        let (mut names, mut values, mut named_metric) = (Vec::new(), Vec::new(), String::new());
         for (column, field) in fields.iter().enumerate() {
-            match (heading(column).as_deref(), number(field).filter(|_| column > 0)) {
-                (Some("metric" | "olcut"), _) => named_metric = Some(key(field)),
-                (None, Some(_)) if header.is_some() || !values.is_empty() => {
-                    let problem = "a number has no heading; name each column, and quote decimal commas";
-                    return Err(Error::line(path, *line, problem));
-                }
-                (heading, Some(value)) => {
-                    values.push((
-                        heading.unwrap_or_default().replace("reference", "").replace("referans", ""),
-                        value,
+            let heading = headings.get(column).map(String::as_str);
+            if matches!(heading, Some("metric" | "olcut")) {
+                named_metric = key(field);
+            } else if heading.is_some_and(|it| NAME_HEADINGS.contains(&it))
+                || (!has_name_heading && column == name_column)
+            {
+                names.push(key(field));
+            } else if let Some(value) = number(field) {
+                if heading.is_none() && (header.is_some() || !values.is_empty()) {
+                    return Err(Error::line(
+                        path,
+                        *line,
+                        "a number has no heading; name each column, and quote decimal commas",
                     ));
                 }
-                (heading, None)
-                    if column == 0
-                        || matches!(heading, None | Some("task" | "category" | "gorev" | "kategori")) =>
-                {
-                    names.push(key(field));
-                }
-                _ => {}
+                values.push((without_reference(heading.unwrap_or_default()), value));
+            } else if header.is_none() {
+                names.push(key(field));
             }
         }
-        if values.is_empty() {
-            return Err(Error::line(path, *line, "has no score; give it a number or remove the row"));
-        }
+        blank.extend(values.is_empty().then_some(line));
         names.retain(|name| !WHOLE_TASK.contains(&name.as_str()));
         for (heading, value) in values {
-            let is_unnamed = MAIN_METRIC.contains(&heading.as_str());
-            let metric = if is_unnamed { named_metric.clone().unwrap_or_default() } else { heading };
+            let metric = if MAIN_METRIC.contains(&heading.as_str()) { named_metric.clone() } else { heading };
             entries.push(Entry { line: *line, names: names.clone(), metric, value });
         }
     }
-    Ok(entries)
+    Ok((entries, blank))
+}
+
+fn without_reference(key: &str) -> String {
+    key.replace("reference", "").replace("referans", "")
 }
 
 /// A score that may get a reference, with its names as [`key`]s.
@@ -141,7 +149,7 @@ fn targets(report: &mut Report) -> Vec<Target<'_>> {
 /// The task of rows that name none: the one that the file is named for, as `verb-reference.csv`
 /// is, or else the only one that has their categories.
 fn implied_task(file_name: &str, entries: &[Entry], targets: &[Target]) -> Option<String> {
-    let stem = file_name.replace("reference", "").replace("referans", "");
+    let stem = without_reference(file_name);
     if targets.iter().any(|target| target.task == stem) {
         return Some(stem);
     }
@@ -160,7 +168,7 @@ impl Target<'_> {
                 ([], None) => is_implied,
                 ([task], None) => *task == self.task,
                 ([name], Some(category)) => name == category && (is_implied || implied_task.is_none()),
-                ([task, name], Some(category)) => *task == self.task && name == category,
+                (both @ [_, _], Some(category)) => both.contains(&self.task) && both.contains(category),
                 _ => false,
             }
     }

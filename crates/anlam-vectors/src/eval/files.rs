@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anlam_io::input::{Row, read_rows};
 use anlam_io::{Error, Result, Run};
-use anlam_text::lower;
 
 use super::benchmark::Names;
 use super::pair_columns::PairColumns;
+use super::question_columns::QuestionColumns;
 use super::{Benchmark, Half, Pair, Question};
 
 /// How benchmark files are read.
@@ -40,16 +40,17 @@ impl BenchmarkReader<'_> {
         for file in &files {
             let (rows, mut section) = (self.rows(file)?, name_of(file));
             let (mut skipped, mut found) = (Vec::new(), 0);
-            for (at, row) in rows.iter().enumerate() {
+            let columns = QuestionColumns::find(&rows);
+            for row in &rows {
                 if row.fields[0].starts_with(':') {
                     section = row.fields.join(" ")[1..].trim().to_owned();
-                } else if let Some(question) = question_in(row, &rows[at + 1..], found == 0) {
+                } else if let Some(question) = columns.read(row) {
                     found += 1;
                     if self.keeps(question[0]) && self.keeps(question[2]) {
                         let category = categories.id(&section);
                         items.push(Question { words: question.map(|word| words.id(word)), category });
                     }
-                } else {
+                } else if !columns.is_header(row) {
                     skipped.push(row.line);
                 }
             }
@@ -112,20 +113,6 @@ fn non_empty<Item>(path: &Path, benchmark: Benchmark<Item>) -> Result<Benchmark<
         return Err(Error::content(path, "none of its items falls in that half; leave out --half"));
     }
     Ok(benchmark)
-}
-
-/// The four words of `row`, unless it is something else, such as a header.
-fn question_in<'a>(row: &'a Row, later: &[Row], is_first: bool) -> Option<[&'a str; 4]> {
-    let fields: Vec<&str> = row.fields.iter().map(String::as_str).collect();
-    let words: [&str; 4] = fields.try_into().ok()?;
-    let is_label = |word: &&str| {
-        let name = lower(word.trim_end_matches(|c: char| !c.is_alphabetic()));
-        let labels = ["a", "b", "c", "d", "word", "kelime", "sözcük", "answer", "expected", "cevap"];
-        labels.contains(&name.as_str())
-            && !later.iter().flat_map(|row| &row.fields).any(|field| field == word)
-    };
-    let is_header = is_first && !later.is_empty() && words.iter().all(is_label);
-    (!is_header && !words.contains(&"")).then_some(words)
 }
 
 /// Each folder at or below `path` that holds benchmark files, with those files; or a file by itself.

@@ -5,6 +5,7 @@ mod benchmark;
 mod files;
 mod lexicon;
 mod pair_columns;
+mod question_columns;
 mod ranks;
 mod similarity;
 
