@@ -46,7 +46,7 @@ fn references_are_read_however_they_are_laid_out() {
     let sandbox = sandbox();
     for saved in [
         "\u{feff}Sonuçlar\r\n\r\nKategori;Reference MRR\r\n-DEN EKİ;0,3\r\nİstek kipi;0,4\r\n",
-        "mrr,filename\nn/a,emir kipi.txt\n0.3,-den eki.txt\n0.4,istek kipi.txt\n",
+        "Results,Study\nmrr,filename\nn/a,emir kipi.txt\n0.3,-den eki.txt\n0.4,istek kipi.txt\n",
         "-den eki\t30%\nistek kipi\t%40\n",
         "task,category,metric,value\nverb,-den eki,mrr@10,0.3\nverb,istek kipi,MRR,0.4\nnoun,istek kipi,mrr,0.9\n",
         "category,examples,mrr,source\n-den eki,100,0.3,a paper\nistek kipi,300,0.4,a paper\nTotal,400,0.375,\n",

@@ -72,13 +72,14 @@ fn entries(path: &Path, rows: &[Row]) -> Result<(Vec<Entry>, Vec<u64>)> {
             "has no scores; expected a header such as 'category,mrr' and rows under it",
         ));
     };
-    // Titles above the header are narrower than it, and rows without a score come after it.
-    let width = |&at: &usize| rows[at].fields.len();
-    let header = (0..start).rev().max_by_key(width).filter(|at| width(at) > 1);
+    // Failing a known heading: titles are narrower than the header, and rows with no score follow it.
+    let is_known = |heading: &String| NAME_HEADINGS.contains(&key(heading).as_str());
+    let likelihood = |&at: &usize| (rows[at].fields.iter().any(is_known), rows[at].fields.len());
+    let header = (0..start).rev().filter(|&at| rows[at].fields.len() > 1).max_by_key(likelihood);
     let headings: Vec<String> =
         header.iter().flat_map(|&at| &rows[at].fields).map(|name| key(name)).collect();
     let name_column = rows[start].fields.iter().position(|field| number(field).is_none()).unwrap_or(0);
-    let has_name_heading = headings.iter().any(|heading| NAME_HEADINGS.contains(&heading.as_str()));
+    let has_name_heading = headings.iter().any(is_known);
     let (mut entries, mut blank) = (Vec::new(), Vec::new());
     for Row { line, fields } in &rows[header.map_or(start, |at| at + 1)..] {
         let (mut names, mut values, mut named_metric) = (Vec::new(), Vec::new(), String::new());
