@@ -3,6 +3,7 @@
 mod casing;
 mod characters;
 mod damage;
+pub mod diacritics;
 mod preprocessing;
 mod sentences;
 mod stems;

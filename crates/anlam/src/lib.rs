@@ -1,5 +1,6 @@
 //! The toolkit for Turkish text: one function and one options type for each job.
 
+mod bundled;
 pub mod convert;
 pub mod corpus;
 pub mod data;

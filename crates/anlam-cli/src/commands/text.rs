@@ -15,7 +15,7 @@ pub enum Command {
     Tokenize(TokenizeOptions),
     /// Repair combining marks; lower-case, stem or restore Turkish letters
     #[command(after_help = "Examples:
-  echo \"Yarin OGLEN gel.\" | anlam normalize --lower
+  echo \"Yarin OGLEN gel.\" | anlam normalize --restore-diacritics
   anlam normalize reviews.csv --text-column yorum --stem --lower -o stems.txt")]
     Normalize(NormalizeOptions),
 }

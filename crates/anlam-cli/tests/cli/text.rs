@@ -74,7 +74,7 @@ fn an_odd_row_is_neither_lost_nor_moved() {
     (rows[10], rows[500], rows[999]) = (String::new(), "👨‍👩‍👧".into(), "ş".repeat(5000));
     let input = rows.join("\n") + "\n";
     assert_eq!(piped(&["tokenize"], &*input), input);
-    assert_eq!(piped(&["normalize", "--lower", "--stem"], &*input), input);
+    assert_eq!(piped(&["normalize", "--lower", "--stem", "--restore-diacritics"], &*input), input);
     for command in ["tokenize", "normalize"] {
         let objects = json_lines(&piped(&[command, "--json"], &*input));
         assert_eq!(objects.iter().map(|object| object["text"].as_str().unwrap()).collect::<Vec<_>>(), rows);
@@ -120,6 +120,43 @@ fn a_cell_with_line_breaks_stays_one_line() {
     );
 }
 
+#[test]
+fn steps_combine() {
+    assert_lines(
+        &["normalize", "--stem"],
+        &[("Ankara'dan  kitapları, (okullarda)!", "Ankara  kitap, (okul)!")],
+    );
+    let all = ["normalize", "--lower", "--stem", "--restore-diacritics"];
+    assert_lines(&all, &[("ISTANBUL'DAKI COCUKLAR", "istanbul çocuk")]);
+}
+
+#[test]
+fn diacritics_come_back_with_case_and_spacing_kept() {
+    let cases = [
+        ("Yarin OGLEN gel.", "Yarın ÖĞLEN gel."),
+        ("ISTANBUL'DAN  IGDIR'A\tgidiyorum", "İSTANBUL'DAN  IĞDIR'A\tgidiyorum"),
+        ("Iki kisi kazada oldu.", "İki kişi kazada öldü."),
+        ("Cok guzel oldu.", "Çok güzel oldu."),
+        ("Su anda bir bardak su iciyor.", "Şu anda bir bardak su içiyor."),
+        ("Geldin mi, aldin mi, gordun mu?", "Geldin mi, aldın mı, gördün mü?"),
+        ("zimbirtilastiramadiklarimizdan", "zımbırtılaştıramadıklarımızdan"),
+        ("1990'li yillarda II. ko\u{ad}pru", "1990'lı yıllarda II. kö\u{ad}prü"),
+        ("Bugün okula gitmedim cunku hastayım.", "Bugün okula gitmedim çünkü hastayım."),
+    ];
+    assert_lines(&["normalize", "--restore-diacritics"], &cases);
+}
+
+#[test]
+fn restoring_leaves_typed_letters_and_addresses_alone() {
+    let lines = [
+        "kırdığım",
+        "Şaçma yazılmış bır kelıme, İSPARTA ve kâğıt",
+        "@ogretmen #cokguzel ogrenci@ornek.com https://ornek.com/cok-guzel turkiye.gov.tr",
+        "Microsoft Windows için yeni bir sürüm çıktı.",
+    ];
+    assert_lines(&["normalize", "--restore-diacritics"], &lines.map(|line| (line, line)));
+}
+
 /// Each sentence's text and its tokens as they are written, so a multiword token counts once.
 fn treebank(name: &str) -> (Vec<String>, Vec<Vec<String>>) {
     let file = std::fs::read_to_string(real_data(name)).unwrap();
@@ -159,4 +196,27 @@ fn tokens_and_sentences_match_imst() {
         span_f1(both.map(|sentences| sentences.iter().map(|tokens| tokens.concat().len()).collect()));
     println!("token F1 {tokens:.2}, sentence F1 {sentences:.2}");
     assert!(tokens >= 99.3 && sentences >= 96.0);
+}
+
+#[test]
+#[ignore = "needs ANLAM_TEST_DATA"]
+fn diacritics_are_restored_in_boun() {
+    let text = treebank("ud/boun/tr_boun-ud-test.conllu").0.join("\n");
+    let accuracy = |letters: &str, plain: &str| {
+        let strip = |letter| {
+            letters.chars().zip(plain.chars()).find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1)
+        };
+        let restored =
+            piped(&["normalize", "--restore-diacritics"], text.chars().map(strip).collect::<String>());
+        let pairs = text.split_whitespace().zip(restored.split_whitespace());
+        let words: Vec<_> = pairs.filter(|(word, _)| word.contains(char::is_alphabetic)).collect();
+        100.0 * words.iter().filter(|(word, restored)| word == restored).count() as f64 / words.len() as f64
+    };
+    let restored = accuracy("çğıöşüÇĞİÖŞÜ", "cgiosuCGIOSU");
+    let without_circumflexes = accuracy("çğıöşüÇĞİÖŞÜâîûÂÎÛ", "cgiosuCGIOSUaiuAIU");
+    let left_alone = accuracy("", "");
+    println!(
+        "restored {restored:.2}, circumflexes stripped too {without_circumflexes:.2}, left alone {left_alone:.2}"
+    );
+    assert!(restored >= 98.5 && without_circumflexes >= 97.0 && left_alone >= 99.8);
 }

@@ -118,15 +118,13 @@ fn with_path(text: &str, end: usize) -> usize {
 }
 
 /// The mention or hashtag that the `@` or `#` at the start of `rest` begins.
-pub(super) fn tag(before: &str, rest: &str) -> Option<(usize, TokenKind)> {
+pub(super) fn tag(rest: &str) -> Option<(usize, TokenKind)> {
     let name = rest[1..].trim_start_matches('_');
     let run = Some(words::run(name)).filter(|&run| run > 0)?;
     let length = rest.len() - name[run..].trim_start_matches('_').len();
     if rest.starts_with('@') {
         return Some((length, TokenKind::Mention));
     }
-    // `#1` is a rank, and the sign of `C#ta` belongs to the name before it.
-    let mut earlier = before.chars().rev().map(is_word_character);
-    let follows_one_letter = earlier.next() == Some(true) && earlier.next() != Some(true);
-    (name[..run].contains(char::is_alphabetic) && !follows_one_letter).then_some((length, TokenKind::Hashtag))
+    // `#1` is a rank.
+    name[..run].contains(char::is_alphabetic).then_some((length, TokenKind::Hashtag))
 }

@@ -141,7 +141,7 @@ fn sign(before: &str, rest: &str, first: char) -> (usize, TokenKind) {
         '.' | '…' => Some(run_of(&['.', '…'])),
         '!' | '?' => Some(run_of(&['!', '?', '.', '…'])),
         ':' | ';' => emoji::emoticon(rest).map(|length| (length, TokenKind::Emoticon)),
-        '@' | '#' => addresses::tag(before, rest),
+        '@' | '#' => addresses::tag(rest),
         '%' | '‰' | '-' | '−' | '+' => numbers::signed(before, rest)
             .map(|length| (words::with_suffixes(rest, length), TokenKind::Number)),
         _ => None,

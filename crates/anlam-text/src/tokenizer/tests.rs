@@ -23,7 +23,10 @@ fn words_keep_their_suffixes_and_marks() {
         Word,
         "GB'lık GB’lık SİVAS'TAN Kur'an'ı kâğıtları I\u{307}NCİR s\u{327}eker 3G 1,5lt m² Москва",
     );
-    assert_single(Word, "e-posta Covid-19'un F-16 sosyo-ekonomik Kanun-ı AT&T dosya_adı ki\u{fffd}tap");
+    assert_single(
+        Word,
+        "e-posta Covid-19'un F-16 sosyo-ekonomik Kanun-ı AT&T C++ C#'ta dosya_adı ki\u{fffd}tap",
+    );
     assert_single(Word, "ki\u{ad}tap ki\u{200b}tap ki\u{200d}tap");
     assert_single(Word, "Dr. DOÇ. vb. T.C. A.Ş.'nin a.g.e. M.");
 }

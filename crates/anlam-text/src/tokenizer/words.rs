@@ -59,9 +59,12 @@ pub(super) fn run(text: &str) -> usize {
     end
 }
 
-/// Extends the word `text[..end]` to `e-posta`, `Covid-19` or `AT&T`. Whole words that a hyphen
+/// Extends the word `text[..end]` to `e-posta`, `Covid-19`, `AT&T` or `C++`. Whole words that a hyphen
 /// joins, as in `Ankara-İzmir`, stay apart.
 pub(super) fn compound(text: &str, end: usize) -> usize {
+    if let Some(name) = ["C++", "c++", "C#", "c#", "F#"].iter().find(|&name| text.starts_with(name)) {
+        return name.len();
+    }
     let Some(tail) = text[end..].strip_prefix(['-', '\u{2010}', '\u{2011}', '&']) else {
         return end;
     };

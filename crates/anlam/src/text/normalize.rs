@@ -4,15 +4,20 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anlam_io::Run;
+use anlam_text::diacritics::Restorer;
 use anlam_text::{compose, lower, stem};
 use serde_json::json;
 
 use super::RowOptions;
 use crate::Result;
+use crate::bundled::bundled;
 
 /// What to do to a text after putting it in NFC, in the order that it is done.
 #[derive(Debug, Clone, Copy, Default, clap::Args)]
 pub struct NormalizeSteps {
+    /// Put back the Turkish letters of text typed without them: ogretmen becomes öğretmen
+    #[arg(long)]
+    pub restore_diacritics: bool,
     /// Cut each word to its Snowball stem; a name loses the suffix after its apostrophe
     #[arg(long)]
     pub stem: bool,
@@ -24,17 +29,22 @@ pub struct NormalizeSteps {
 /// Normalises texts one at a time.
 pub struct Normalizer {
     steps: NormalizeSteps,
+    restorer: Option<Restorer>,
 }
 
 impl Normalizer {
     /// Opens the bundled models that `steps` need.
     pub fn new(steps: NormalizeSteps) -> Result<Self> {
-        Ok(Self { steps })
+        let open = || Restorer::from_file(&bundled!("diacritics.anlam")?);
+        Ok(Self { steps, restorer: steps.restore_diacritics.then(open).transpose()? })
     }
 
     /// `text` after every step.
     pub fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut text = compose(text);
+        if let Some(restorer) = &self.restorer {
+            text = restorer.restore(&text).into();
+        }
         if self.steps.stem {
             text = stem(&text).into();
         }
