@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::bytes::{is_standard_input, name_of, open_counted};
 use super::lines::Lines;
-use super::records::{Batch, Records};
+use super::records::{Batch, Layout, Records};
 use super::text::{check_utf8, decode};
 use super::{InputOptions, Inputs, map_in_order};
 use crate::{Error, Result, Run, Unit};
@@ -22,6 +22,7 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 pub struct TextBlock<'a> {
     path: &'a Path,
     first_record: u64,
+    layout: Layout,
     text: &'a str,
     ends: Option<&'a [usize]>,
 }
@@ -37,6 +38,16 @@ impl<'a> TextBlock<'a> {
             let end = listed.as_mut().map_or_else(|| newlines.next(), Iterator::next)?;
             Some(&text[std::mem::replace(&mut start, end + 1)..end])
         })
+    }
+
+    /// What the records are.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// All records in one string. Lines and cells are each followed by a newline.
+    pub fn as_str(&self) -> &'a str {
+        self.text
     }
 
     /// The file they come from, as messages name it.
@@ -68,8 +79,15 @@ impl Inputs {
         self.note_skipped(run);
         let bytes_read = Arc::new(AtomicU64::new(0));
         let paths = self.paths().iter();
-        let mut reader =
-            Reader { paths, open: None, options, run, bytes_read: bytes_read.clone(), records: 0 };
+        let mut reader = Reader {
+            paths,
+            open: None,
+            takes_documents: self.takes_documents,
+            options,
+            run,
+            bytes_read: bytes_read.clone(),
+            records: 0,
+        };
         let progress = (!self.paths().iter().any(|path| is_typed(path)))
             .then(|| run.progress(stage, self.stored_bytes(), Unit::Bytes));
         let started = Instant::now();
@@ -77,7 +95,13 @@ impl Inputs {
             std::iter::from_fn(|| reader.next_block().map_err(E::from).transpose()),
             |Block { path, first_record, batch }| {
                 let text = check_utf8(&batch.text, path, batch.first_line)?;
-                Ok(map(&TextBlock { path, first_record, text, ends: batch.ends.as_deref() }))
+                Ok(map(&TextBlock {
+                    path,
+                    first_record,
+                    layout: batch.layout,
+                    text,
+                    ends: batch.ends.as_deref(),
+                }))
             },
             |mapped| {
                 consume(mapped)?;
@@ -105,6 +129,7 @@ struct Reader<'a> {
     paths: std::slice::Iter<'a, PathBuf>,
     open: Option<(&'a Path, Records)>,
     options: &'a InputOptions,
+    takes_documents: bool,
     run: &'a Run,
     bytes_read: Arc<AtomicU64>,
     records: u64,
@@ -126,7 +151,7 @@ impl<'a> Reader<'a> {
             let bytes = open_counted(path, self.bytes_read.clone())?;
             let text = decode(bytes, self.options.encoding.as_deref(), name_of(path))?;
             let lines = Lines::new(text, name_of(path), is_typed(path))?;
-            self.open = Some((path, Records::open(lines, self.options, self.run)?));
+            self.open = Some((path, Records::open(lines, self.options, self.takes_documents, self.run)?));
         }
     }
 }

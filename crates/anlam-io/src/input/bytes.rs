@@ -6,52 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::{Error, Result};
+use crate::{Compression, Error, Result};
 
 pub(super) const BUFFER_BYTES: usize = 64 << 10;
 const LONGEST_MAGIC: usize = 10;
-/// What `zstd --long=31` writes.
-const LARGEST_ZSTD_WINDOW_LOG: u32 = 31;
 
 pub(super) type Stream = Box<dyn Read + Send>;
-
-#[derive(Debug, Clone, Copy)]
-enum Compression {
-    Gzip,
-    Zstd,
-    Xz,
-    Bzip2,
-}
-
-impl Compression {
-    fn of(head: &[u8]) -> Option<Self> {
-        match head {
-            [0x1f, 0x8b, ..] => Some(Self::Gzip),
-            // The second is a skippable frame, which pzstd starts with.
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
-            // Text can start with "BZh" too, so the mark of the first block or of the end must follow.
-            [b'B', b'Z', b'h', b'1'..=b'9', rest @ ..] => {
-                (rest.starts_with(b"1AY&SY") || rest.starts_with(b"\x17rE8P\x90")).then_some(Self::Bzip2)
-            }
-            _ => None,
-        }
-    }
-
-    fn decoder(self, compressed: impl Read + Send + 'static) -> io::Result<Stream> {
-        let compressed = BufReader::with_capacity(BUFFER_BYTES, compressed);
-        Ok(match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(compressed)),
-            Self::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(compressed)),
-            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(compressed)),
-            Self::Zstd => {
-                let mut decoder = zstd::Decoder::with_buffer(compressed)?;
-                decoder.window_log_max(LARGEST_ZSTD_WINDOW_LOG)?;
-                Box::new(decoder)
-            }
-        })
-    }
-}
 
 /// Whether `bytes` start as a gzip, zstd, xz or bzip2 file does.
 pub fn is_compressed(bytes: &[u8]) -> bool {
@@ -82,7 +42,9 @@ pub(super) fn open_counted(path: &Path, count: Arc<AtomicU64>) -> Result<Stream>
         let compression = Compression::of(&head);
         let whole = Cursor::new(head).chain(source);
         Ok(match compression {
-            Some(compression) => Box::new(Archive(compression.decoder(whole)?)),
+            Some(compression) => {
+                Box::new(Archive(compression.decoder(BufReader::with_capacity(BUFFER_BYTES, whole))?))
+            }
             None => Box::new(whole),
         })
     };

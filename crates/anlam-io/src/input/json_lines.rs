@@ -4,13 +4,16 @@ use serde_json::{Map, Value};
 
 use super::lines::Lines;
 use super::{InputOptions, columns};
-use crate::{Error, Result};
+use crate::{Error, Result, Run};
+
+/// Some exporters leave empty values out, so the first object may not show every key.
+const SAMPLE_LINES: usize = 64;
 
 pub(super) struct JsonLines {
     lines: Lines,
-    wanted: Option<String>,
-    /// Chosen among the first object's keys.
-    key: Option<String>,
+    key: String,
+    without_key: u64,
+    run: Run,
 }
 
 impl JsonLines {
@@ -19,47 +22,64 @@ impl JsonLines {
         Ok(lines.peek(0)?.is_some_and(|line| line.trim_start().starts_with('{')))
     }
 
-    pub fn new(lines: Lines, options: &InputOptions) -> Self {
-        Self { lines, wanted: options.text_column.clone(), key: None }
+    pub fn open(mut lines: Lines, options: &InputOptions, run: &Run) -> Result<Self> {
+        skip_blank(&mut lines)?;
+        let mut keys = Map::new();
+        for index in 0..SAMPLE_LINES {
+            if lines.peek(index)?.is_some_and(|line| !line.trim().is_empty()) {
+                keys.extend(parse(&lines, index)?);
+            }
+        }
+        let mut keys: Vec<_> = keys.into_iter().map(|(key, _)| key).collect();
+        let key = match columns::choose(&keys, options.text_column.as_deref()) {
+            Ok(column) => keys.swap_remove(column),
+            Err(_) if keys.is_empty() => String::new(),
+            Err(problem) => return Err(Error::content(lines.path(), problem)),
+        };
+        Ok(Self { lines, key, without_key: 0, run: run.clone() })
     }
 
     pub fn next_text(&mut self) -> Result<Option<String>> {
         skip_blank(&mut self.lines)?;
-        let Some(line) = self.lines.peek(0)? else { return Ok(None) };
-        let text = parse(line).and_then(|object| self.text_of(object));
-        let text = text.map_err(|problem| Error::line(self.lines.path(), self.lines.number(0), problem))?;
+        if self.lines.peek(0)?.is_none() {
+            self.note_missing();
+            return Ok(None);
+        }
+        let text = match parse(&self.lines, 0)?.get_mut(&self.key).map(Value::take) {
+            Some(Value::String(text)) => text,
+            Some(Value::Null) => String::new(),
+            Some(plain @ (Value::Number(_) | Value::Bool(_))) => plain.to_string(),
+            Some(_) => {
+                let problem =
+                    format!("\"{}\" holds a list or an object; give --text-column a key with text", self.key);
+                return Err(Error::line(self.lines.path(), self.lines.number(0), problem));
+            }
+            None => {
+                self.without_key += 1;
+                String::new()
+            }
+        };
         self.lines.advance(1);
         Ok(Some(text))
     }
 
-    fn text_of(&mut self, mut object: Map<String, Value>) -> Result<String, String> {
-        let key = match &self.key {
-            Some(key) => key,
-            None => {
-                let mut keys: Vec<_> = object.keys().cloned().collect();
-                let column = columns::choose(&keys, self.wanted.as_deref())?;
-                self.key.insert(keys.swap_remove(column))
-            }
-        };
-        match object.get_mut(key).map(Value::take) {
-            Some(Value::String(text)) => Ok(text),
-            Some(Value::Null) => Ok(String::new()),
-            Some(plain @ (Value::Number(_) | Value::Bool(_))) => Ok(plain.to_string()),
-            Some(_) => {
-                Err(format!("\"{key}\" holds a list or an object; give --text-column a key with text"))
-            }
-            None => Err(format!("this object has no \"{key}\"; write null or \"\" for an empty text")),
+    fn note_missing(&mut self) {
+        let (path, key) = (self.lines.path().display(), &self.key);
+        if let count @ 1.. = std::mem::take(&mut self.without_key) {
+            self.run.note(format_args!("{path}: objects without \"{key}\", read as empty texts: {count}"));
         }
     }
 }
 
-fn parse(line: &str) -> Result<Map<String, Value>, String> {
+fn parse(lines: &Lines, index: usize) -> Result<Map<String, Value>> {
+    let line = lines.peeked(index);
     serde_json::from_str(line).map_err(|error| {
-        let hint = if line.trim_start().starts_with('[') { "jq -c '.[]'" } else { "jq -c" };
-        let column = error.column();
-        format!(
-            "not a JSON object (column {column}); JSON Lines has a whole one on each line, as `{hint}` writes"
-        )
+        let problem = if line.trim_start().starts_with('[') {
+            "this is a JSON array; `jq -c '.[]'` turns it into JSON Lines".to_owned()
+        } else {
+            format!("not a JSON object (column {}); JSON Lines has a whole one on each line", error.column())
+        };
+        Error::line(lines.path(), lines.number(index), problem)
     })
 }
 

@@ -14,22 +14,33 @@ pub(super) struct Lines {
     /// The number of the next line to be taken, from 1.
     number: u64,
     buffer: Vec<u8>,
+    head: Vec<u8>,
 }
 
 impl Lines {
-    /// Fails if `text` starts as a binary file does.
+    /// Fails if `text` starts as a binary file does. Text that is being `typed` is not read ahead for that.
     pub fn new(mut text: TextStream, path: &Path, typed: bool) -> Result<Self> {
+        let mut head = Vec::new();
         if !typed {
-            let mut head = Vec::with_capacity(HEAD_BYTES);
             text.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(Error::reading(path))?;
             refuse_binary(&head, path)?;
-            text = Box::new(std::io::Cursor::new(head).chain(text));
+            text = Box::new(std::io::Cursor::new(head.clone()).chain(text));
         }
-        Ok(Self { text, path: path.to_owned(), ahead: VecDeque::new(), number: 1, buffer: Vec::new() })
+        Ok(Self { text, path: path.to_owned(), ahead: VecDeque::new(), number: 1, buffer: Vec::new(), head })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The file's first bytes.
+    pub fn head(&self) -> &[u8] {
+        &self.head
+    }
+
+    /// The whole text, for a format that has no lines. Nothing must have been peeked at.
+    pub fn into_text(self) -> TextStream {
+        self.text
     }
 
     /// The number of the line that `peek(index)` shows.
@@ -62,10 +73,8 @@ impl Lines {
     }
 
     /// Takes whole lines up to at least `bytes`, unchecked and each with its newline. Returns how many.
+    /// Nothing must have been peeked at.
     pub fn take_bulk(&mut self, bytes: usize, into: &mut Vec<u8>) -> Result<u64> {
-        for line in self.ahead.drain(..) {
-            into.extend(line.bytes().chain([b'\n']));
-        }
         let failed = Error::reading(&self.path);
         while into.len() < bytes {
             let buffered = self.text.fill_buf().map_err(failed)?;

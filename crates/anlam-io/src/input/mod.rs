@@ -6,6 +6,7 @@
 mod blocks;
 mod bytes;
 mod columns;
+mod documents;
 mod json_lines;
 mod lines;
 mod ordered;
@@ -20,6 +21,7 @@ pub use blocks::TextBlock;
 pub use bytes::{is_compressed, open_bytes};
 pub use ordered::map_in_order;
 pub use paths::Inputs;
+pub use records::Layout;
 pub use rows::{Row, parse_number};
 pub use table::read_rows;
 pub use text::{open_text, read_text};
@@ -38,3 +40,6 @@ pub struct InputOptions {
     #[arg(long)]
     pub no_header: bool,
 }
+
+#[cfg(test)]
+mod tests;

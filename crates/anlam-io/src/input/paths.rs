@@ -19,14 +19,19 @@ pub struct Inputs {
     paths: Vec<PathBuf>,
     skipped: Vec<PathBuf>,
     skipped_noted: Arc<Once>,
+    pub(super) takes_documents: bool,
 }
 
 impl Inputs {
     /// Replaces each folder with the text files under it, in sorted order and without hidden ones. No path
     /// at all, or `-`, is standard input.
     pub fn resolve(paths: &[PathBuf]) -> Result<Self> {
-        let mut inputs =
-            Self { paths: Vec::new(), skipped: Vec::new(), skipped_noted: Arc::new(Once::new()) };
+        let mut inputs = Self {
+            paths: Vec::new(),
+            skipped: Vec::new(),
+            skipped_noted: Arc::new(Once::new()),
+            takes_documents: false,
+        };
         for path in paths {
             if !is_standard_input(path) && path.metadata().map_err(Error::reading(path))?.is_dir() {
                 inputs.add_folder(path)?;
@@ -38,6 +43,11 @@ impl Inputs {
             inputs.paths.push("-".into());
         }
         Ok(inputs)
+    }
+
+    /// For a job that strips markup: web pages and MediaWiki dumps come as whole pages, not as lines.
+    pub fn with_documents(self) -> Self {
+        Self { takes_documents: true, ..self }
     }
 
     /// The files, with `-` for standard input.

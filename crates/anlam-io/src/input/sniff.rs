@@ -40,6 +40,15 @@ impl Sample {
         counted.min_by_key(|&(_, count)| Reverse(count)).unwrap_or((1, 0))
     }
 
+    /// How many rows are split only where a decimal comma could stand.
+    pub fn rows_split_in_numbers(&self) -> usize {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let is_decimal =
+            |[whole, part]: &[String; 2]| whole.ends_with(is_digit) && part.starts_with(is_digit);
+        let split = self.rows.iter().filter(|row| self.dialect.separator == b',' && row.fields.len() > 1);
+        split.filter(|row| row.fields.array_windows().all(is_decimal)).count()
+    }
+
     /// Cells that were cut through their quoting, as a wrong separator leaves them.
     fn broken_cells(&self) -> usize {
         let cells = self.rows.iter().flat_map(|row| &row.fields);
@@ -56,7 +65,8 @@ pub(super) fn samples(lines: &mut Lines) -> Result<Vec<Sample>> {
     let samples = SEPARATORS.iter().map(|&separator| Sample::peek(lines, Dialect::new(separator)));
     let mut samples = samples.collect::<Result<Vec<_>>>()?;
     samples.sort_by_cached_key(|sample| {
-        (Reverse(sample.split_rows() + sample.usual_width().1), sample.broken_cells())
+        let fit = sample.split_rows() + sample.usual_width().1 - sample.rows_split_in_numbers();
+        (Reverse(fit), sample.broken_cells())
     });
     Ok(samples)
 }

@@ -28,13 +28,10 @@ pub fn read_rows(path: &Path, encoding: Option<&str>) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// Whether the commas are all decimal ones in rows such as `kedi köpek 7,25`.
+/// Whether the commas are the decimal ones of rows such as `kedi köpek 7,25`.
 fn splits_decimals(sample: &Sample) -> bool {
-    let is_digit = |letter: char| letter.is_ascii_digit();
-    let is_decimal = |pair: &[String]| {
-        pair[0].contains(' ') && pair[0].ends_with(is_digit) && pair[1].starts_with(is_digit)
-    };
-    sample.dialect.separator == b',' && sample.rows.iter().all(|row| row.fields.windows(2).all(is_decimal))
+    let has_spaces = sample.rows.iter().all(|row| row.fields[0].contains(' '));
+    has_spaces && sample.rows_split_in_numbers() == sample.split_rows()
 }
 
 /// A table that streams its rows, past the header.
