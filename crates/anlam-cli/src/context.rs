@@ -1,9 +1,12 @@
 //! The options that every command takes, and printing that honours them.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use anlam::io::Run;
+use anlam::vectors::{Card, Vectors};
 use serde::Serialize;
+use serde_json::json;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -34,6 +37,17 @@ impl Context {
     pub fn new(options: GlobalOptions) -> Self {
         let run = if options.quiet { Run::default() } else { Run::verbose() };
         Self { options, run }
+    }
+
+    /// Says what a command has saved at `path`.
+    pub fn print_saved(&self, vectors: &Vectors, path: &Path) -> anyhow::Result<()> {
+        let (model, words, dim) = (path.display().to_string(), vectors.vocabulary().len(), vectors.dim());
+        self.run.note(format_args!("saved {words} words of {dim} dimensions to {model}"));
+        let Card { settings, scores, .. } = &vectors.card;
+        self.print(
+            &json!({"model": model, "words": words, "dim": dim, "settings": settings, "scores": scores}),
+            |_| Ok(()),
+        )
     }
 
     /// Prints `result` as one line of JSON under `--json`, and through `plain` otherwise.

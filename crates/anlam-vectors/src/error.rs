@@ -1,5 +1,7 @@
 //! What can go wrong with vectors.
 
+use std::path::PathBuf;
+
 /// The result of this crate's functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,6 +14,33 @@ pub enum Error {
     Io(#[from] anlam_io::Error),
     #[error("'{word}' is not in the model{}", did_you_mean(suggestions))]
     UnknownWord { word: String, suggestions: Vec<String> },
+    #[error("the query's vector is all zeros, so nothing is near it")]
+    ZeroQuery,
+    #[error("the model is damaged: the vector of '{0}' holds NaN or infinity")]
+    NotFinite(String),
+    #[error("{0} and {1} share fewer than two words, so they cannot be aligned; try --method concatenate")]
+    NothingShared(String, String),
+    #[error("{0}")]
+    Setting(String),
+    #[error(
+        "too little text: of {tokens} running words, fewer than two occur {min_count} times; \
+         add text or lower --min-count"
+    )]
+    TooLittleText { tokens: u64, min_count: u64 },
+    #[error(
+        "no line holds two known words, so no word has a context; put a sentence or a paragraph on each line"
+    )]
+    NoContext,
+    #[error("the text holds more than 4 billion distinct words")]
+    TooManyWords,
+    #[error("not enough memory for {rows} vectors of {dim} numbers; lower --dim or raise --min-count")]
+    OutOfMemory { rows: usize, dim: usize },
+    #[error("training diverged: the learning rate {rate} is too high for this text; lower --rate")]
+    Diverged { rate: f64 },
+    #[error("{0} holds an unfinished run; add --resume to go on with it, or --force to start again")]
+    CheckpointExists(PathBuf),
+    #[error("cannot resume from {path}: {what}; undo that, or start again with --force in place of --resume")]
+    CannotResume { path: PathBuf, what: String },
 }
 
 fn did_you_mean(suggestions: &[String]) -> String {

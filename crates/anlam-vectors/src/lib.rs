@@ -1,19 +1,28 @@
 //! Word vectors: training, storage, foreign formats, search and scoring.
 
+mod affixes;
 mod analogy_rule;
+mod codes;
 mod error;
 pub mod eval;
 pub mod formats;
+mod linear;
 mod lookup;
+mod merge;
 mod model;
+mod search;
 mod subwords;
 mod table;
+pub mod train;
 mod vocabulary;
 
+pub use affixes::Affixes;
 pub use analogy_rule::AnalogyRule;
 pub use error::{Error, Result};
 pub use lookup::{Origin, WordVector};
-pub use model::{Card, Vectors};
+pub use merge::{MergeMethod, merge};
+pub use model::{Card, Vectors, source_name};
+pub use search::Neighbor;
 pub use subwords::{Ngrams, Subwords};
 pub use table::Table;
 pub use vocabulary::{Vocabulary, VocabularyBuilder};

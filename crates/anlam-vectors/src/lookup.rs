@@ -16,7 +16,7 @@ const UNIVERSAL_TAGS: [&str; 17] = [
 pub enum Origin {
     /// The vocabulary entry with this id.
     Known(usize),
-    /// The word is unknown, and its n-grams stand in for it.
+    /// The word is unknown, and its n-grams or affixes stand in for it.
     Subwords,
 }
 
@@ -55,12 +55,32 @@ impl Vectors {
 
     /// The vector of a typed word: its own if [`Self::find`] finds it, else its subwords'.
     pub fn vector(&self, typed: &str) -> Result<WordVector> {
-        if let Some(id) = self.find(typed) {
-            return Ok(WordVector { values: self.table().row(id), origin: Origin::Known(id) });
+        let (values, origin) = match self.find(typed) {
+            Some(id) => (Some(self.table().row(id)), Origin::Known(id)),
+            None => (self.unseen_vector(typed), Origin::Subwords),
+        };
+        match values {
+            Some(values) if values.iter().all(|value| value.is_finite()) => Ok(WordVector { values, origin }),
+            Some(_) => Err(Error::NotFinite(typed.to_owned())),
+            None => Err(self.unknown(typed)),
         }
-        let values = self.subwords().and_then(|subwords| subwords.vector(self.preprocess(typed).as_bytes()));
-        let unknown = || Error::UnknownWord { word: typed.to_owned(), suggestions: self.suggestions(typed) };
-        Ok(WordVector { values: values.ok_or_else(unknown)?, origin: Origin::Subwords })
+    }
+
+    /// The vector that a typed word's spelling alone suggests.
+    pub fn unseen_vector(&self, typed: &str) -> Option<Vec<f32>> {
+        let word = self.preprocess(typed);
+        match self.affixes() {
+            Some(affixes) => {
+                let borrow = |word: &str| affixes.vector(word, self.vocabulary(), self.table());
+                borrow(&word).or_else(|| borrow(&lower(&word)))
+            }
+            None => self.subwords()?.vector(word.as_bytes()),
+        }
+    }
+
+    /// The error that says `typed` is unknown, with suggestions.
+    pub fn unknown(&self, typed: &str) -> Error {
+        Error::UnknownWord { word: typed.to_owned(), suggestions: self.suggestions(typed) }
     }
 
     /// Known words that an unknown one may be a misspelling of. Missing Turkish letters cost nothing.

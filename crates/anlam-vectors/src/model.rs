@@ -1,13 +1,16 @@
 //! A set of word vectors and its file.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anlam_io::{Destination, ModelFile, ModelWriter};
 use anlam_text::Preprocessing;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Ngrams, Result, Subwords, Table, Vocabulary};
+use crate::codes::Codes;
+use crate::search::build_index;
+use crate::{Affixes, Error, Ngrams, Result, Subwords, Table, Vocabulary};
 
 const KIND: &str = "vectors";
 
@@ -24,19 +27,27 @@ pub struct Card {
     pub scores: Map<String, Value>,
 }
 
+/// How a card names the file at `path`: without its folders, which are nobody else's business.
+pub fn source_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 #[derive(Serialize, Deserialize)]
 struct Header {
     #[serde(flatten)]
     card: Card,
     ngrams: Option<Ngrams>,
+    affixes: Option<Affixes>,
 }
 
-/// Words with one vector each, and perhaps subwords for the words it lacks.
+/// Words with one vector each, and perhaps a way to make one for any other word.
 #[derive(Debug, Clone)]
 pub struct Vectors {
     vocabulary: Vocabulary,
     table: Table,
     subwords: Option<Subwords>,
+    affixes: Option<Affixes>,
+    pub(crate) index: Option<Codes>,
     /// What the model says about itself.
     pub card: Card,
 }
@@ -46,7 +57,11 @@ impl Vectors {
     pub fn new(vocabulary: Vocabulary, table: Table, subwords: Option<Subwords>, card: Card) -> Self {
         assert_eq!(vocabulary.len(), table.rows());
         assert!(subwords.as_ref().is_none_or(|subwords| subwords.table().dim() == table.dim()));
-        Self { vocabulary, table, subwords, card }
+        Self { vocabulary, table, subwords, affixes: None, index: None, card }
+    }
+
+    pub(crate) fn with_affixes(self, affixes: Option<Affixes>) -> Self {
+        Self { affixes, ..self }
     }
 
     /// The known words.
@@ -64,6 +79,22 @@ impl Vectors {
         self.subwords.as_ref()
     }
 
+    /// How unseen words borrow from known ones, if they do.
+    pub fn affixes(&self) -> Option<Affixes> {
+        self.affixes
+    }
+
+    /// Whether a word outside the vocabulary can get a vector, from n-grams or from affixes.
+    pub fn covers_unseen(&self) -> bool {
+        self.subwords.is_some() || self.affixes.is_some()
+    }
+
+    /// Fails if a known word's vector holds NaN or infinity. Opening a mapped model does not look.
+    pub fn check_finite(&self) -> Result<()> {
+        let damaged = |id| Err(Error::NotFinite(self.vocabulary.word(id).into_owned()));
+        self.table.first_non_finite_row().map_or(Ok(()), damaged)
+    }
+
     /// The length of a vector.
     pub fn dim(&self) -> usize {
         self.table.dim()
@@ -73,29 +104,54 @@ impl Vectors {
     pub fn quantized(&self) -> Self {
         let subwords = self.subwords().map(|subwords| subwords.with_table(subwords.table().quantized()));
         Self::new(self.vocabulary.clone(), self.table.quantized(), subwords, self.card.clone())
+            .with_affixes(self.affixes)
+    }
+
+    /// The same model with only its first `limit` words.
+    pub fn first_words(self, limit: usize) -> Self {
+        if limit >= self.vocabulary.len() {
+            return self;
+        }
+        let counts = self.vocabulary.counts().iter().take(limit).copied().collect();
+        let vocabulary = Vocabulary::new(self.vocabulary.iter().take(limit), counts);
+        let table = self.table.select(&(0..vocabulary.len() as u32).collect::<Vec<_>>());
+        Self { vocabulary, table, index: None, ..self }
     }
 
     /// The vectors in an anlam model file, which stay mapped.
     pub fn from_file(file: &ModelFile) -> Result<Self> {
-        let Header { card, ngrams } = file.header(KIND)?;
+        let Header { card, ngrams, affixes } = file.header(KIND)?;
         let (vocabulary, table) = (Vocabulary::read(file)?, Table::read(file, "vectors")?);
         let subwords = ngrams.map(|ngrams| Subwords::read(file, ngrams)).transpose()?;
         let subwords_fit = subwords.as_ref().is_none_or(|subwords| subwords.table().dim() == table.dim());
-        if vocabulary.len() != table.rows() || !subwords_fit {
+        if vocabulary.len() != table.rows()
+            || !subwords_fit
+            || affixes.is_some_and(|affixes| affixes.meaning_dim > table.dim())
+        {
             return Err(file.damaged("its words and vectors differ in size").into());
         }
-        Ok(Self::new(vocabulary, table, subwords, card))
+        let indexed = file.shape("search.codes") == Some(&[table.rows(), table.dim()]);
+        let index = indexed.then(|| Codes::read(file, "search")).transpose()?;
+        Ok(Self { affixes, index, ..Self::new(vocabulary, table, subwords, card) })
     }
 
     /// Writes an anlam model file to `out`.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let index = self.index.clone().or_else(|| build_index(&self.table));
         let mut writer = ModelWriter::default();
+        if let Some(index) = &index {
+            index.write("search", self.dim(), &mut writer);
+        }
         self.vocabulary.write(&mut writer);
         self.table.write("vectors", &mut writer);
         if let Some(subwords) = &self.subwords {
             subwords.write(&mut writer);
         }
-        let header = Header { card: self.card.clone(), ngrams: self.subwords().map(Subwords::ngrams) };
+        let header = Header {
+            card: self.card.clone(),
+            ngrams: self.subwords().map(Subwords::ngrams),
+            affixes: self.affixes,
+        };
         writer.write(KIND, &header, out)
     }
 

@@ -4,11 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anlam_io::{Destination, Run};
-use anlam_vectors::Vectors;
 use anlam_vectors::formats::{self, Format, Loaded, ReadOptions};
 use serde::Serialize;
 
-use crate::open::load_vectors;
+use crate::open::{load_vectors, refuse_non_finite};
 use crate::{Error, Result};
 
 const PROJECTOR_FILES: [&str; 3] = ["vectors.tsv", "metadata.tsv", "projector_config.pbtxt"];
@@ -82,9 +81,7 @@ fn convert_to(to: Format, paths: &[PathBuf], options: &ConvertOptions, run: &Run
     let destinations = paths.iter().map(destination).collect::<Result<Vec<_>, _>>()?;
     let reading = ReadOptions { limit: options.limit.map(usize::from), encoding: options.encoding.clone() };
     let Loaded { mut vectors, format: from } = load_vectors(&options.input, &reading, run)?;
-    if from == Format::Anlam {
-        refuse_non_finite(&vectors, &options.input)?;
-    }
+    refuse_non_finite(&vectors, &options.input)?;
     if options.quantize {
         vectors = vectors.quantized();
     }
@@ -101,14 +98,6 @@ fn convert_to(to: Format, paths: &[PathBuf], options: &ConvertOptions, run: &Run
     }
     let files = paths.iter().map(|path| path.display().to_string()).collect();
     Ok(Conversion { from, to, words: vectors.vocabulary().len(), dim: vectors.dim(), files })
-}
-
-/// Foreign files are checked as they are read; a mapped one is not.
-fn refuse_non_finite(vectors: &Vectors, path: &Path) -> Result<()> {
-    let Some(id) = vectors.table().first_non_finite_row() else { return Ok(()) };
-    let word = vectors.vocabulary().word(id);
-    Err(anlam_io::Error::content(path, format!("the model is damaged: '{word}' holds NaN or infinity"))
-        .into())
 }
 
 fn extension(path: &Path) -> String {

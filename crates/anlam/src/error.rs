@@ -23,6 +23,7 @@ impl From<anlam_vectors::Error> for Error {
     fn from(error: anlam_vectors::Error) -> Self {
         match error {
             anlam_vectors::Error::Io(error) => Self::Io(error),
+            anlam_vectors::Error::Setting(message) => Self::Usage(message),
             other => Self::Vectors(other),
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anlam_io::Run;
 use anlam_vectors::formats::{Format, Loaded, ReadOptions};
-use anlam_vectors::{Card, Ngrams};
+use anlam_vectors::{Affixes, Card, Ngrams};
 use serde::Serialize;
 
 use crate::Result;
@@ -21,8 +21,10 @@ pub struct ModelInfo {
     pub words: usize,
     /// The length of a vector.
     pub dim: usize,
-    /// Its n-grams, if it gives vectors to unseen words.
+    /// Its n-grams, if they give vectors to unseen words.
     pub subwords: Option<SubwordInfo>,
+    /// How its vectors divide, if unseen words borrow from words that begin and end like them.
+    pub affixes: Option<Affixes>,
     /// How its numbers are held once open: `float32` or `int8`.
     pub storage: &'static str,
     /// Its preprocessing, settings, sources and scores.
@@ -51,6 +53,7 @@ pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
         dim: vectors.dim(),
         subwords: subwords
             .map(|subwords| SubwordInfo { ngrams: subwords.ngrams(), rows: subwords.table().rows() }),
+        affixes: vectors.affixes(),
         storage: if vectors.table().is_quantized() { "int8" } else { "float32" },
         card: vectors.card,
     })

@@ -7,9 +7,12 @@ pub mod data;
 mod error;
 pub mod eval;
 pub mod info;
+pub mod merge;
 mod open;
+pub mod query;
 pub mod text;
+pub mod train;
 
 pub use error::{Error, Result};
-pub use open::open_vectors;
+pub use open::{BUNDLED_VECTORS, open_vectors};
 pub use {anlam_io as io, anlam_kernels as kernels, anlam_vectors as vectors};

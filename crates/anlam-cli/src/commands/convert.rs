@@ -46,9 +46,11 @@ impl Command {
 }
 
 fn print_info(info: &ModelInfo, out: &mut dyn Write) -> io::Result<()> {
-    let subwords = info.subwords.as_ref().map_or("none".to_owned(), |SubwordInfo { ngrams, rows }| {
-        format!("{} to {} letters, {rows} vectors for {} buckets", ngrams.min, ngrams.max, ngrams.buckets)
-    });
+    let without_ngrams = if info.affixes.is_some() { "stems and suffixes" } else { "none" };
+    let subwords =
+        info.subwords.as_ref().map_or(without_ngrams.to_owned(), |SubwordInfo { ngrams, rows }| {
+            format!("{} to {} letters, {rows} vectors for {} buckets", ngrams.min, ngrams.max, ngrams.buckets)
+        });
     let mut field = |name: &str, value: &dyn std::fmt::Display| writeln!(out, "{name:<17} {value}");
     field("format", &info.format)?;
     field("words", &info.words)?;

@@ -4,7 +4,9 @@ mod convert;
 mod corpus;
 mod data;
 mod eval;
+mod query;
 mod text;
+mod train;
 
 use crate::context::Context;
 
@@ -14,10 +16,18 @@ pub enum Command {
     Text(text::Command),
     #[command(flatten)]
     Corpus(corpus::Command),
+    /// Train a model on your own text
+    #[command(subcommand)]
+    Train(train::Command),
+    #[command(flatten)]
+    Query(query::Command),
     #[command(flatten)]
     Eval(eval::Command),
     #[command(flatten)]
     Convert(convert::Command),
+    /// Make one model of several
+    #[command(after_help = "Example:\n  anlam merge news.anlam books.anlam -o both.anlam")]
+    Merge(anlam::merge::MergeOptions),
     #[command(flatten)]
     Data(data::Command),
 }
@@ -27,8 +37,13 @@ impl Command {
         match self {
             Self::Text(command) => command.run(context),
             Self::Corpus(command) => command.run(context),
+            Self::Train(command) => command.run(context),
+            Self::Query(command) => command.run(context),
             Self::Eval(command) => command.run(context),
             Self::Convert(command) => command.run(context),
+            Self::Merge(options) => {
+                context.print_saved(&anlam::merge::merge(&options, &context.run)?, &options.output)
+            }
             Self::Data(command) => command.run(context),
         }
     }

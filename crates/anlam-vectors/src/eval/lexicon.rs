@@ -67,12 +67,8 @@ impl<'a> Lexicon<'a> {
         let id = known_id(self.vectors, word);
         let mut unit = match id {
             Some(id) => self.vectors.table().row(id),
-            None => {
-                let subwords = self.vectors.subwords().filter(|_| self.use_subwords)?;
-                let mut form = String::new();
-                self.vectors.card.preprocessing.push_word(word, &mut form);
-                subwords.vector(form.as_bytes())?
-            }
+            None if self.use_subwords => self.vectors.unseen_vector(word)?,
+            None => return None,
         };
         normalize(&mut unit);
         Some(Entry { id: id.map(|id| id as u32), unit })

@@ -80,7 +80,6 @@ pub fn assemble(
             "the vector of {owner} holds NaN or infinity; the file is damaged, or its training diverged"
         )));
     }
-    let name = source.path.file_name().map(|name| name.to_string_lossy().into_owned());
-    let card = Card { sources: name.into_iter().collect(), ..Card::default() };
+    let card = Card { sources: vec![crate::source_name(source.path)], ..Card::default() };
     Ok(Vectors::new(vocabulary, table, subwords, card))
 }

@@ -7,7 +7,7 @@ use anlam_io::{Bytes, ModelFile, Run};
 use super::source::Source;
 use super::text_layout::{self, Layout};
 use super::{Format, binary, fasttext, strangers, text};
-use crate::{Result, Table, Vectors, Vocabulary};
+use crate::{Result, Vectors};
 
 const SIGNATURE_BYTES: usize = 512;
 /// Enough for several rows of the widest vectors.
@@ -36,7 +36,7 @@ pub fn read(path: &Path, options: &ReadOptions, run: &Run) -> Result<Loaded> {
     let (mut source, limit) = (Source::open(path, run)?, options.limit.unwrap_or(usize::MAX));
     let signature = source.peek(SIGNATURE_BYTES)?;
     if ModelFile::recognises(&signature) {
-        return Ok(Loaded { vectors: first_words(read_anlam(&mut source)?, limit), format: Format::Anlam });
+        return Ok(Loaded { vectors: read_anlam(&mut source)?.first_words(limit), format: Format::Anlam });
     }
     if fasttext::recognises(&signature) {
         return Ok(Loaded { vectors: fasttext::read(&mut source, limit)?, format: Format::Fasttext });
@@ -72,16 +72,4 @@ fn read_anlam(source: &mut Source) -> Result<Vectors> {
     let mut bytes = Vec::new();
     source.append_up_to(usize::MAX, &mut bytes)?;
     Vectors::from_file(&ModelFile::parse(source.path, Bytes::new(bytes))?)
-}
-
-fn first_words(vectors: Vectors, limit: usize) -> Vectors {
-    let (all, table) = (vectors.vocabulary(), vectors.table());
-    if limit >= all.len() {
-        return vectors;
-    }
-    let vocabulary =
-        Vocabulary::new(all.iter().take(limit), all.counts().iter().take(limit).copied().collect());
-    let kept = Table::from_fn(vocabulary.len(), vectors.dim(), |id, row| table.copy_row(id, row));
-    let kept = if table.is_quantized() { kept.quantized() } else { kept };
-    Vectors::new(vocabulary, kept, vectors.subwords().cloned(), vectors.card.clone())
 }

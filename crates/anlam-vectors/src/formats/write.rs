@@ -17,9 +17,11 @@ const LARGEST_WRITE: usize = 16 << 20;
 /// Writes `vectors` to `destination`, noting what `format` cannot hold.
 /// For [`Format::Projector`] this is the table of numbers; see [`write_projector_labels`].
 pub fn write(vectors: &Vectors, format: Format, destination: &Destination, run: &Run) -> Result<()> {
-    if vectors.subwords().is_some() && !matches!(format, Format::Anlam | Format::Fasttext) {
+    let keeps_unseen =
+        format == Format::Anlam || (format == Format::Fasttext && vectors.subwords().is_some());
+    if vectors.covers_unseen() && !keeps_unseen {
         run.note(format_args!(
-            "note: {format} holds no subwords, so unseen words get no vector; anlam and fasttext files keep them"
+            "note: {format} holds no subwords of this model's kind, so unseen words get no vector; an anlam file keeps them"
         ));
     }
     let (words, dim) = (vectors.vocabulary().len(), vectors.dim());

@@ -23,7 +23,7 @@ pub struct PlotWordsOptions {
     #[arg(long, short, value_name = "FILE")]
     pub file: Option<PathBuf>,
     /// The word vectors
-    #[arg(long, short, default_value = "turkish")]
+    #[arg(long, short, default_value = crate::BUNDLED_VECTORS)]
     pub model: PathBuf,
     /// How the vectors are laid out
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -89,9 +89,7 @@ pub fn plot_words(options: &PlotWordsOptions, run: &Run) -> Result<WordPlot> {
 fn vector_of(vectors: &Vectors, word: &str, use_subwords: bool) -> Option<(Vec<f32>, bool)> {
     match vectors.find(word) {
         Some(id) => Some((vectors.table().row(id), false)),
-        None if use_subwords && vectors.subwords().is_some() => {
-            Some((vectors.vector(word).ok()?.values, true))
-        }
+        None if use_subwords => Some((vectors.unseen_vector(word)?, true)),
         None => None,
     }
 }

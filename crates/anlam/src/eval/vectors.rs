@@ -1,18 +1,19 @@
 //! Scores word vectors on analogy and similarity benchmarks.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anlam_eval::{Results, Score};
 use anlam_io::{Destination, Run};
+use anlam_vectors::AnalogyRule;
 use anlam_vectors::eval::{
     AnalogyScoring, Benchmark, BenchmarkReader, Half, Lexicon, Pair, Question, score_analogies,
     score_similarity,
 };
-use anlam_vectors::{AnalogyRule, Vectors};
 use clap::ValueEnum;
 
-use crate::{Error, Result, data, open_vectors};
+use crate::open::open_finite;
+use crate::{Error, Result, data};
 
 /// What [`eval_vectors`] scores, and how.
 #[derive(Debug, Clone, clap::Args)]
@@ -63,7 +64,7 @@ pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> 
 
     let mut scores = Vec::new();
     for (name, model) in names.iter().zip(&models) {
-        if options.subwords && model.subwords().is_none() {
+        if options.subwords && !model.covers_unseen() {
             run.note(format!("{name} has no subwords, so only its known words count"));
         }
         scores.extend(tasks.score(name, &Lexicon::whole(model, options.subwords), None, options, run)?);
@@ -161,16 +162,4 @@ fn model_names(paths: &[PathBuf]) -> Result<Vec<String>> {
         Ok(path.file_name().filter(|_| is_unique).unwrap_or(path.as_os_str()).to_string_lossy().into_owned())
     };
     paths.iter().map(name).collect()
-}
-
-/// Opens a model, refusing NaN: it loses no comparison, so it would pass for a perfect answer.
-fn open_finite(path: &Path, run: &Run) -> Result<Vectors> {
-    let vectors = open_vectors(path, run)?;
-    if let Some(id) = vectors.table().first_non_finite_row() {
-        let word = vectors.vocabulary().word(id);
-        let problem =
-            format!("the vector of '{word}' holds NaN or infinity; train or export the model again");
-        return Err(anlam_io::Error::content(path, problem).into());
-    }
-    Ok(vectors)
 }

@@ -1,0 +1,72 @@
+//! `near`, `analogy` and `similarity`.
+
+use std::path::PathBuf;
+
+use anlam::open_vectors;
+use anlam::query::{self, AnalogyOptions, NearOptions};
+
+use crate::context::Context;
+
+#[derive(clap::Args)]
+pub struct Model {
+    /// An anlam, word2vec, GloVe or fastText file, or the bundled vectors
+    #[arg(short, long, default_value = anlam::BUNDLED_VECTORS)]
+    model: PathBuf,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the words closest to a word
+    #[command(
+        after_help = "Examples:\n  anlam near kitap\n  anlam near kral kadın --minus erkek -k 3 -m mine.anlam"
+    )]
+    Near {
+        #[command(flatten)]
+        options: NearOptions,
+        #[command(flatten)]
+        model: Model,
+    },
+    /// Answer "A is to B as C is to what?"
+    #[command(after_help = "Example:\n  anlam analogy ev evler kitap")]
+    Analogy {
+        #[command(flatten)]
+        options: AnalogyOptions,
+        #[command(flatten)]
+        model: Model,
+    },
+    /// Print the cosine between two words
+    #[command(after_help = "Example:\n  anlam similarity kedi köpek")]
+    Similarity {
+        /// One word
+        a: String,
+        /// The other word
+        b: String,
+        #[command(flatten)]
+        model: Model,
+    },
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let run = &context.run;
+        let (Self::Near { model, .. } | Self::Analogy { model, .. } | Self::Similarity { model, .. }) = &self;
+        let vectors = open_vectors(&model.model, run)?;
+        let neighbors = match self {
+            Self::Near { options, .. } => query::near(&vectors, &options, run)?,
+            Self::Analogy { options, .. } => query::analogy(&vectors, &options, run)?,
+            Self::Similarity { a, b, .. } => {
+                #[derive(serde::Serialize)]
+                struct Similarity {
+                    score: f32,
+                }
+                let score = query::similarity(&vectors, &a, &b, run)?;
+                return context.print(&Similarity { score }, |out| writeln!(out, "{score:.4}"));
+            }
+        };
+        context.print(&neighbors, |out| {
+            neighbors
+                .iter()
+                .try_for_each(|neighbor| writeln!(out, "{}\t{:.4}", neighbor.word, neighbor.score))
+        })
+    }
+}

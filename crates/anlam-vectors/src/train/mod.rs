@@ -1,0 +1,131 @@
+//! Learning word vectors from text.
+
+mod checkpoint;
+mod composition;
+mod continuation;
+mod cooccurrence;
+mod corpus;
+mod glove;
+mod predict;
+mod sampling;
+mod schedule;
+mod session;
+mod settings;
+mod spill;
+mod turkish;
+mod weights;
+mod word2vec;
+
+use anlam_io::input::{InputOptions, Inputs};
+use anlam_io::{Destination, Run};
+use anlam_text::Preprocessing;
+
+use crate::{Card, Error, Result, Vectors, source_name};
+use checkpoint::Checkpoint;
+use corpus::CountedText;
+use session::Session;
+pub use settings::{Method, Objective, Side, TrainingOptions};
+
+/// A card names this many files at most, so that a folder of a million cannot swamp it.
+const MOST_SOURCES: usize = 100;
+
+/// What to do about a checkpoint that an earlier run left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Leftover {
+    /// Stop, so that its work is not lost by accident.
+    Refuse,
+    /// Go on from it.
+    Resume,
+    /// Start again.
+    Replace,
+}
+
+/// One training run, from text to a saved model.
+pub struct Training<'a> {
+    /// The text.
+    pub inputs: &'a Inputs,
+    /// How to read it.
+    pub input_options: &'a InputOptions,
+    /// How to learn from it.
+    pub options: &'a TrainingOptions,
+    /// Vectors to go on training, with their name, in place of a fresh start.
+    pub base: Option<(&'a str, &'a Vectors)>,
+    /// Where the model goes. Its checkpoint and temporary files go beside it.
+    pub output: &'a Destination,
+    /// What to do about an existing checkpoint.
+    pub leftover: Leftover,
+}
+
+impl Training<'_> {
+    /// Trains the vectors, saves them and returns them.
+    pub fn run(&self, run: &Run) -> Result<Vectors> {
+        let base = self.base.map(|(_, base)| base);
+        // Wrong options should fail before the text is read.
+        self.options.resolve(0, base)?;
+        let checkpoint = Destination::file(&checkpoint::path_for(self.output), self.inputs.paths())?;
+        let resume = self.resumes(&checkpoint, run)?;
+
+        let fresh =
+            if self.options.pretokenized { Preprocessing::Whitespace } else { Preprocessing::Turkish };
+        let preprocessing = base.map_or(fresh, |base| base.card.preprocessing);
+        let scratch = self.output.scratch_folder();
+        let text = CountedText::read(self.inputs, self.input_options, preprocessing, &scratch, run)?;
+        let tokens = text.tokens();
+        let settings = self.options.resolve(tokens, base)?;
+        let is_known = |word: &[u8]| base.is_some_and(|base| base.vocabulary().id(word).is_some());
+        let corpus = text.select(|word, count| count >= settings.min_count || is_known(word), &scratch)?;
+        if corpus.vocabulary.len() < 2 {
+            return Err(Error::TooLittleText { tokens, min_count: settings.min_count });
+        }
+
+        let mut card = Card { preprocessing, settings: settings.to_map(), ..Card::default() };
+        if let Some((name, base)) = self.base {
+            card.settings.extend([("dim".to_owned(), base.dim().into()), ("from".to_owned(), name.into())]);
+            card.sources.clone_from(&base.card.sources);
+        }
+        card.sources.extend(self.inputs.paths().iter().take(MOST_SOURCES).map(|path| source_name(path)));
+        let checkpoint = Checkpoint::new(checkpoint, card.settings.clone(), corpus.fingerprint);
+        let mut session = Session {
+            settings,
+            corpus: &corpus,
+            tokens,
+            scratch,
+            checkpoint,
+            resume,
+            losses: Vec::new(),
+            run,
+        };
+        let trained = match (base, settings.method) {
+            (Some(base), _) => continuation::train(&mut session, base),
+            (None, Method::Turkish) => turkish::train(&mut session),
+            (None, Method::Glove) => glove::train(&mut session),
+            (None, Method::Skipgram | Method::Cbow | Method::Fasttext) => word2vec::train(&mut session),
+        };
+        let diverged = Error::Diverged { rate: settings.rate };
+        let mut vectors =
+            match trained.and_then(|vectors| vectors.check_finite().map(|()| vectors).or(Err(diverged))) {
+                Err(error @ Error::Diverged { .. }) => {
+                    session.checkpoint.remove();
+                    return Err(error);
+                }
+                trained => trained?,
+            };
+        card.scores
+            .extend([("tokens".to_owned(), tokens.into()), ("loss".to_owned(), session.losses.into())]);
+        vectors.card = card;
+        vectors.save(self.output)?;
+        session.checkpoint.remove();
+        Ok(vectors)
+    }
+
+    fn resumes(&self, checkpoint: &Destination, run: &Run) -> Result<bool> {
+        match (self.leftover, checkpoint.path().exists()) {
+            (Leftover::Refuse, true) => Err(Error::CheckpointExists(checkpoint.path().to_owned())),
+            (Leftover::Resume, false) => {
+                run.note("there is no checkpoint to resume, so training starts from the beginning");
+                Ok(false)
+            }
+            (leftover, _) => Ok(leftover == Leftover::Resume),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! A training run whose text has been read: what each method is handed.
+
+use std::path::PathBuf;
+
+use anlam_io::Run;
+
+use super::checkpoint::Checkpoint;
+use super::corpus::Corpus;
+use super::schedule::{self, Learner, Position};
+use super::settings::Settings;
+use crate::Result;
+
+pub struct Session<'a> {
+    pub settings: Settings,
+    pub corpus: &'a Corpus,
+    /// The running words of the text, rare ones included.
+    pub tokens: u64,
+    pub scratch: PathBuf,
+    pub checkpoint: Checkpoint,
+    pub resume: bool,
+    /// The mean loss of each epoch, once fitted.
+    pub losses: Vec<f64>,
+    pub run: &'a Run,
+}
+
+impl Session<'_> {
+    /// Trains `learner` to the end, from the checkpoint if the run is resumed.
+    pub fn fit(&mut self, learner: &mut impl Learner) -> Result<()> {
+        let position =
+            if self.resume { self.checkpoint.restore(learner.matrices())? } else { Position::default() };
+        let run = self.run;
+        self.losses = run.guarded(|| schedule::train(learner, position, self))?;
+        Ok(())
+    }
+}

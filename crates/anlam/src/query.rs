@@ -1,0 +1,67 @@
+//! Asks word vectors about typed words.
+
+use anlam_io::Run;
+use anlam_vectors::{AnalogyRule, Neighbor, Origin, Vectors, WordVector};
+
+use crate::Result;
+
+const DEFAULT_COUNT: usize = 10;
+
+/// A question for the words near some others.
+#[derive(Debug, Clone, clap::Args)]
+pub struct NearOptions {
+    /// The word; several are added up
+    #[arg(value_name = "WORD", required = true)]
+    pub words: Vec<String>,
+    /// A word to subtract; may be repeated
+    #[arg(long, value_name = "WORD")]
+    pub minus: Vec<String>,
+    /// How many words to list
+    #[arg(short = 'k', long, value_name = "N", default_value_t = DEFAULT_COUNT)]
+    pub count: usize,
+}
+
+/// The question "A is to B as C is to what?".
+#[derive(Debug, Clone, clap::Args)]
+pub struct AnalogyOptions {
+    /// The first word of the example
+    pub a: String,
+    /// The second word of the example
+    pub b: String,
+    /// The word to do the same to
+    pub c: String,
+    /// How to score the candidates
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub rule: AnalogyRule,
+    /// How many words to list
+    #[arg(short = 'k', long, value_name = "N", default_value_t = DEFAULT_COUNT)]
+    pub count: usize,
+}
+
+/// The nearest words, best first.
+pub fn near(vectors: &Vectors, options: &NearOptions, run: &Run) -> Result<Vec<Neighbor>> {
+    let all =
+        |words: &[String]| words.iter().map(|word| look_up(vectors, word, run)).collect::<Result<Vec<_>>>();
+    Ok(vectors.near(&all(&options.words)?, &all(&options.minus)?, options.count)?)
+}
+
+/// The best answers to an analogy, best first.
+pub fn analogy(vectors: &Vectors, options: &AnalogyOptions, run: &Run) -> Result<Vec<Neighbor>> {
+    let [a, b, c] = [&options.a, &options.b, &options.c].map(|word| look_up(vectors, word, run));
+    Ok(vectors.analogy([&a?, &b?, &c?], options.rule, options.count)?)
+}
+
+/// The cosine between two words.
+pub fn similarity(vectors: &Vectors, a: &str, b: &str, run: &Run) -> Result<f32> {
+    Ok(look_up(vectors, a, run)?.similarity(&look_up(vectors, b, run)?))
+}
+
+/// A word's vector, with a note if its subwords stood in for it.
+fn look_up(vectors: &Vectors, word: &str, run: &Run) -> Result<WordVector> {
+    let word = word.trim();
+    let vector = vectors.vector(word)?;
+    if vector.origin == Origin::Subwords {
+        run.note(format!("{} (using its subword vector)", vectors.unknown(word)));
+    }
+    Ok(vector)
+}
