@@ -1,0 +1,45 @@
+#!/usr/bin/env python3
+"""Run anlam and its peers in turn, and print the tables of docs/performance.md.
+
+Example: python bench/run.py DATA --glove GloVe/build
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import suites
+from harness import Bench
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="a folder with corpus/*.zst, analogy/ and similarity/")
+    parser.add_argument("--glove", type=Path, help="the folder of Stanford's built GloVe tools; else it is left out")
+    parser.add_argument("--only", nargs="+", choices=suites.ALL, default=list(suites.ALL), help="the suites to run")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--work", type=Path, help="keep texts and models here, and reuse the texts")
+    parser.add_argument("--anlam", type=Path, help="the binary to time, in place of a fresh release build")
+    options = parser.parse_args()
+
+    if options.anlam is None:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    anlam = options.anlam or ROOT / "target" / "release" / "anlam"
+    with tempfile.TemporaryDirectory(prefix="anlam-bench-") as scratch:
+        work = options.work or Path(scratch)
+        work.mkdir(parents=True, exist_ok=True)
+        glove = options.glove and options.glove.resolve()
+        bench = Bench(anlam.resolve(), options.data.resolve(), work.resolve(), glove, options.threads)
+        for name in options.only:
+            print(f"running {name}", file=sys.stderr)
+            header, *rows = suites.ALL[name](bench)
+            lines = [header, ["---"] + ["--:"] * (len(header) - 1), *rows]
+            print(f"### {name}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines), flush=True)
+
+
+if __name__ == "__main__":
+    main()
