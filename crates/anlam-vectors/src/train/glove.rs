@@ -7,13 +7,15 @@ use super::sampling::Random;
 use super::schedule::{Learner, Loss, Task};
 use super::session::Session;
 use super::weights::{Step, Weights, randomize, zeros};
-use crate::linear::center;
+use crate::linear::{Projection, center};
 use crate::{Card, Result, Table, Vectors};
 
 /// Pairs of one word that share a step.
 const BATCH: usize = 4;
 /// A step changes a score in proportion to the vector's squared length, so beyond this it shrinks.
 const LONG: f32 = 10.0;
+/// The widest directions mostly tell how frequent a word is, so they are narrowed a little.
+const WHITENING: f64 = 0.25;
 
 /// The bias of each row and its AdaGrad sums: one sum for a whole vector, not one for each number.
 struct Scalars(SharedMatrix);
@@ -73,6 +75,7 @@ pub fn train(session: &mut Session) -> Result<Vectors> {
     }
     if settings.center {
         center(&mut values, settings.dim);
+        values = Projection::principal(&values, settings.dim, settings.dim, WHITENING).apply(&values);
     }
     Ok(Vectors::new(vocabulary.clone(), Table::new(values, settings.dim), None, Card::default()))
 }

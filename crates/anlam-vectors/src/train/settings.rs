@@ -107,7 +107,7 @@ pub struct TrainingOptions {
     /// Hash buckets for n-grams; only those in use take memory [default: 2000000]
     #[arg(long, value_name = "N")]
     pub buckets: Option<u32>,
-    /// Leave the mean vector in, as word2vec, fastText and GloVe do
+    /// Leave the mean vector in, and GloVe's vectors unwhitened, as the original tools do
     #[arg(long)]
     pub no_center: bool,
     /// GloVe: the count from which a pair has full weight [default: 10]
