@@ -2,6 +2,7 @@
 
 use pulp::{Simd, WithSimd};
 
+use crate::MatrixView;
 use crate::simd::{arch, vectorized};
 
 /// The dot product of two slices of one length.
@@ -73,29 +74,6 @@ pub fn dot_codes(query: &[i16], codes: &[i8], products: &mut [i32]) {
             }
         },
     );
-}
-
-/// A borrowed matrix for [`matmul`].
-#[derive(Debug, Clone, Copy)]
-pub struct MatrixView<'a> {
-    values: &'a [f32],
-    shape: [usize; 2],
-    strides: [usize; 2],
-}
-
-impl<'a> MatrixView<'a> {
-    /// Views `values` as consecutive rows of `columns` numbers.
-    pub fn new(values: &'a [f32], columns: usize) -> Self {
-        assert!(columns > 0 && values.len().is_multiple_of(columns));
-        Self { values, shape: [values.len() / columns, columns], strides: [columns, 1] }
-    }
-
-    /// The transpose, without a copy.
-    pub fn t(mut self) -> Self {
-        self.shape.reverse();
-        self.strides.reverse();
-        self
-    }
 }
 
 /// Writes `a × b` to `out`, row by row, on the calling thread.

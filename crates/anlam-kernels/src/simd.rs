@@ -48,6 +48,12 @@ pub(crate) fn arch() -> Arch {
     CHOSEN.as_ref().map_or_else(|_| Arch::new(), |(_, arch)| *arch)
 }
 
+#[cfg(target_arch = "x86_64")]
+#[inline]
+pub(crate) fn uses_avx512() -> bool {
+    matches!(arch(), Arch::V4(_))
+}
+
 /// Runs `work` with the chosen instruction set enabled, so that its plain loops auto-vectorise.
 ///
 /// Mark the closure `#[inline(always)]`: code that is not inlined keeps the baseline set.
