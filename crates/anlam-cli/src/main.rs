@@ -10,6 +10,10 @@ use clap::Parser;
 
 use context::{Context, GlobalOptions};
 
+// Networks allocate each activation afresh, and the system allocator would fault its pages in every time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const INTERRUPTED: u8 = 130;
 
 /// The toolkit for Turkish text: train word vectors, score them and explore them.

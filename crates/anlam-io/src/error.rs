@@ -23,6 +23,10 @@ pub enum Error {
     OutputExists(PathBuf),
     #[error("{0} is both an input and the output; choose another output")]
     OutputIsInput(PathBuf),
+    #[error("{0} holds an unfinished run; add --resume to go on with it, or --force to start again")]
+    CheckpointExists(PathBuf),
+    #[error("cannot resume from {path}: {what}; undo that, or start again with --force in place of --resume")]
+    CannotResume { path: PathBuf, what: String },
     #[error("interrupted")]
     Cancelled,
 }

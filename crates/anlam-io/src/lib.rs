@@ -1,16 +1,22 @@
 //! What the user brings and what anlam writes: input, model files, safe output and progress.
 
+mod checkpoint;
 mod compression;
 mod error;
+mod folder;
 pub mod input;
 mod model_file;
+mod npy;
 mod output;
 mod progress;
 mod tensor;
 
+pub use checkpoint::{Checkpoint, Leftovers};
 pub use compression::Compression;
 pub use error::{Error, Result};
+pub use folder::NewFolder;
 pub use model_file::{FORMAT_VERSION, ModelFile, ModelWriter};
+pub use npy::NpyWriter;
 pub use output::{AtomicFile, Destination};
 pub use progress::{Progress, Run, Unit};
 pub use tensor::{Bytes, Element, Tensor};

@@ -112,19 +112,29 @@ pub struct ModelWriter<'a> {
 }
 
 impl<'a> ModelWriter<'a> {
+    /// Adds a tensor of any shape.
+    pub fn tensor<T: Element>(&mut self, name: &str, values: &'a [T], shape: &[usize]) {
+        self.tensors.push((name.to_owned(), T::DTYPE, shape.to_vec(), bytemuck::cast_slice(values)));
+    }
+
     /// Adds a one-dimensional tensor.
     pub fn array<T: Element>(&mut self, name: &str, values: &'a [T]) {
-        self.tensors.push((name.to_owned(), T::DTYPE, vec![values.len()], bytemuck::cast_slice(values)));
+        self.tensor(name, values, &[values.len()]);
     }
 
     /// Adds a tensor whose rows have `columns` numbers.
     pub fn matrix<T: Element>(&mut self, name: &str, values: &'a [T], columns: usize) {
-        let shape = vec![values.len() / columns, columns];
-        self.tensors.push((name.to_owned(), T::DTYPE, shape, bytemuck::cast_slice(values)));
+        self.tensor(name, values, &[values.len() / columns, columns]);
     }
 
     /// Writes the file. `header` must serialise to a JSON object.
-    pub fn write(mut self, kind: &str, header: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
+    pub fn write(self, kind: &str, header: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
+        let envelope = Envelope { format: FORMAT_VERSION, kind: kind.to_owned(), header };
+        self.write_safetensors((HEADER_KEY, serde_json::to_string(&envelope)?), out)
+    }
+
+    /// Writes the tensors with one entry of `metadata`, for other programs to read.
+    pub fn write_safetensors(mut self, metadata: (&str, String), out: &mut impl Write) -> io::Result<()> {
         // Safetensors allows no gaps, so widest first is what keeps every tensor aligned.
         self.tensors.sort_by_key(|(_, dtype, ..)| Reverse(dtype.bitsize()));
         let mut end = 0;
@@ -133,8 +143,7 @@ impl<'a> ModelWriter<'a> {
             end = data_offsets.1;
             (name.clone(), TensorInfo { dtype: *dtype, shape: shape.clone(), data_offsets })
         });
-        let envelope = Envelope { format: FORMAT_VERSION, kind: kind.to_owned(), header };
-        let metadata = HashMap::from([(HEADER_KEY.to_owned(), serde_json::to_string(&envelope)?)]);
+        let metadata = HashMap::from([(metadata.0.to_owned(), metadata.1)]);
         let metadata = Metadata::new(Some(metadata), infos.collect()).map_err(io::Error::other)?;
         let mut json = serde_json::to_vec(&metadata)?;
         json.resize((LENGTH_BYTES + json.len()).next_multiple_of(64) - LENGTH_BYTES, b' ');

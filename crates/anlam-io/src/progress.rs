@@ -33,10 +33,11 @@ impl Run {
 
     /// Tells the user something that is not part of the result.
     pub fn note(&self, message: impl std::fmt::Display) {
-        use std::io::Write;
+        use std::io::{IsTerminal, Write};
         if self.verbose {
-            // A closed standard error is no reason to stop the job.
-            let _ = writeln!(std::io::stderr(), "{message}");
+            // A note takes the line of a bar, if one is showing. A closed standard error stops nothing.
+            let clear = if std::io::stderr().is_terminal() { "\r\x1b[2K" } else { "" };
+            let _ = writeln!(std::io::stderr(), "{clear}{message}");
         }
     }
 

@@ -75,6 +75,14 @@ impl<T: Element> Tensor<T> {
             Err(_) => bytemuck::pod_collect_to_vec(&bytes[range]).into(),
         }
     }
+
+    /// The numbers as a vector, copied only if something else holds them too.
+    pub fn into_vec(self) -> Vec<T> {
+        match self.0 {
+            Storage::Owned(values) => Arc::unwrap_or_clone(values),
+            Storage::Shared(..) => self.to_vec(),
+        }
+    }
 }
 
 impl<T> From<Vec<T>> for Tensor<T> {

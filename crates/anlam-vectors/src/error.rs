@@ -1,7 +1,5 @@
 //! What can go wrong with vectors.
 
-use std::path::PathBuf;
-
 /// The result of this crate's functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -37,10 +35,6 @@ pub enum Error {
     OutOfMemory { rows: usize, dim: usize },
     #[error("training diverged: the learning rate {rate} is too high for this text; lower --rate")]
     Diverged { rate: f64 },
-    #[error("{0} holds an unfinished run; add --resume to go on with it, or --force to start again")]
-    CheckpointExists(PathBuf),
-    #[error("cannot resume from {path}: {what}; undo that, or start again with --force in place of --resume")]
-    CannotResume { path: PathBuf, what: String },
 }
 
 fn did_you_mean(suggestions: &[String]) -> String {

@@ -3,6 +3,7 @@
 use anlam_text::{fold_circumflex, fold_to_ascii, lower};
 use rayon::prelude::*;
 
+use crate::affixes::Lenders;
 use crate::{Error, Result, Vectors};
 
 const SUGGESTIONS: usize = 3;
@@ -66,12 +67,19 @@ impl Vectors {
         }
     }
 
+    /// As [`Self::vector`], for jobs that pass over unknown words and need no suggestions.
+    pub fn any_vector(&self, typed: &str) -> Option<Vec<f32>> {
+        let values = self.find(typed).map(|id| self.table().row(id)).or_else(|| self.unseen_vector(typed));
+        values.filter(|values| values.iter().all(|value| value.is_finite()))
+    }
+
     /// The vector that a typed word's spelling alone suggests.
     pub fn unseen_vector(&self, typed: &str) -> Option<Vec<f32>> {
         let word = self.preprocess(typed);
         match self.affixes() {
             Some(affixes) => {
-                let borrow = |word: &str| affixes.vector(word, self.vocabulary(), self.table());
+                let lenders = self.lenders.get_or_init(|| Lenders::new(self.vocabulary()));
+                let borrow = |word: &str| affixes.vector(word, lenders, self.vocabulary(), self.table());
                 borrow(&word).or_else(|| borrow(&lower(&word)))
             }
             None => self.subwords()?.vector(word.as_bytes()),

@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anlam_io::{Destination, ModelFile, ModelWriter};
 use anlam_text::Preprocessing;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::affixes::Lenders;
 use crate::codes::Codes;
 use crate::search::build_index;
 use crate::{Affixes, Error, Ngrams, Result, Subwords, Table, Vocabulary};
@@ -47,6 +49,8 @@ pub struct Vectors {
     table: Table,
     subwords: Option<Subwords>,
     affixes: Option<Affixes>,
+    /// Sorted when the first unseen word needs them.
+    pub(crate) lenders: OnceLock<Lenders>,
     pub(crate) index: Option<Codes>,
     /// What the model says about itself.
     pub card: Card,
@@ -57,7 +61,7 @@ impl Vectors {
     pub fn new(vocabulary: Vocabulary, table: Table, subwords: Option<Subwords>, card: Card) -> Self {
         assert_eq!(vocabulary.len(), table.rows());
         assert!(subwords.as_ref().is_none_or(|subwords| subwords.table().dim() == table.dim()));
-        Self { vocabulary, table, subwords, affixes: None, index: None, card }
+        Self { vocabulary, table, subwords, affixes: None, lenders: OnceLock::new(), index: None, card }
     }
 
     pub(crate) fn with_affixes(self, affixes: Option<Affixes>) -> Self {
@@ -115,7 +119,7 @@ impl Vectors {
         let counts = self.vocabulary.counts().iter().take(limit).copied().collect();
         let vocabulary = Vocabulary::new(self.vocabulary.iter().take(limit), counts);
         let table = self.table.select(&(0..vocabulary.len() as u32).collect::<Vec<_>>());
-        Self { vocabulary, table, index: None, ..self }
+        Self { vocabulary, table, lenders: OnceLock::new(), index: None, ..self }
     }
 
     /// The vectors in an anlam model file, which stay mapped.

@@ -15,10 +15,10 @@ const PROJECTOR_FILES: [&str; 3] = ["vectors.tsv", "metadata.tsv", "projector_co
 /// What to convert, and to what.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct ConvertOptions {
-    /// Vectors in anlam's, word2vec's, GloVe's or fastText's format, compressed or not
+    /// Vectors in anlam's, word2vec's, GloVe's or fastText's format, compressed or not; or an encoder or adapter
     #[arg(value_name = "IN")]
     pub input: PathBuf,
-    /// The file to write; for the projector, a folder or a .tsv file
+    /// The file to write; for the projector, a folder or a .tsv file; for an encoder, a folder
     #[arg(value_name = "OUT")]
     pub output: PathBuf,
     /// The format to write [default: anlam for .anlam, word2vec-bin for .bin, word2vec-text for .vec and .txt]

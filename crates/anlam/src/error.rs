@@ -13,6 +13,8 @@ pub enum Error {
     #[error(transparent)]
     Vectors(anlam_vectors::Error),
     #[error(transparent)]
+    Network(anlam_nn::Error),
+    #[error(transparent)]
     Data(#[from] crate::data::DataError),
     /// The options contradict each other or are out of range.
     #[error("{0}")]
@@ -25,6 +27,16 @@ impl From<anlam_vectors::Error> for Error {
             anlam_vectors::Error::Io(error) => Self::Io(error),
             anlam_vectors::Error::Setting(message) => Self::Usage(message),
             other => Self::Vectors(other),
+        }
+    }
+}
+
+impl From<anlam_nn::Error> for Error {
+    fn from(error: anlam_nn::Error) -> Self {
+        match error {
+            anlam_nn::Error::Io(error) => Self::Io(error),
+            anlam_nn::Error::Setting(message) => Self::Usage(message),
+            other => Self::Network(other),
         }
     }
 }

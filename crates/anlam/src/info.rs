@@ -8,11 +8,21 @@ use anlam_vectors::{Affixes, Card, Ngrams};
 use serde::Serialize;
 
 use crate::Result;
+use crate::encoders::{EncoderInfo, describe_encoder, is_encoder};
 use crate::open::load_vectors;
 
 /// What a model holds and how it was made.
 #[derive(Debug, Clone, Serialize)]
-pub struct ModelInfo {
+#[serde(untagged)]
+#[allow(missing_docs, reason = "each variant's type documents it")]
+pub enum ModelInfo {
+    Vectors(VectorsInfo),
+    Encoder(EncoderInfo),
+}
+
+/// What a set of word vectors holds and how it was made.
+#[derive(Debug, Clone, Serialize)]
+pub struct VectorsInfo {
     /// What the model is for: `vectors`.
     pub kind: &'static str,
     /// The format of its file.
@@ -44,9 +54,12 @@ pub struct SubwordInfo {
 
 /// Opens a model in any format and describes it.
 pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
+    if is_encoder(model) {
+        return Ok(ModelInfo::Encoder(describe_encoder(model, run)?));
+    }
     let Loaded { vectors, format } = load_vectors(model, &ReadOptions::default(), run)?;
     let subwords = vectors.subwords();
-    Ok(ModelInfo {
+    Ok(ModelInfo::Vectors(VectorsInfo {
         kind: "vectors",
         format,
         words: vectors.vocabulary().len(),
@@ -56,5 +69,5 @@ pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
         affixes: vectors.affixes(),
         storage: if vectors.table().is_quantized() { "int8" } else { "float32" },
         card: vectors.card,
-    })
+    }))
 }

@@ -4,6 +4,7 @@ mod bundled;
 pub mod convert;
 pub mod corpus;
 pub mod data;
+pub mod encoders;
 mod error;
 pub mod eval;
 pub mod info;
@@ -15,4 +16,4 @@ pub mod train;
 
 pub use error::{Error, Result};
 pub use open::{BUNDLED_VECTORS, open_vectors};
-pub use {anlam_io as io, anlam_kernels as kernels, anlam_vectors as vectors};
+pub use {anlam_io as io, anlam_kernels as kernels, anlam_nn as nn, anlam_vectors as vectors};

@@ -20,6 +20,10 @@ pub fn open_vectors(model: &Path, run: &Run) -> Result<Vectors> {
 
 /// The one way from a model's name to its vectors, which `convert` and `info` take too.
 pub(crate) fn load_vectors(model: &Path, options: &ReadOptions, run: &Run) -> Result<Loaded> {
+    if crate::encoders::is_encoder(model) {
+        let problem = "word vectors are needed here, and a folder or a hub model holds an encoder";
+        return Err(anlam_io::Error::content(model, problem).into());
+    }
     if model.as_os_str() != BUNDLED_VECTORS {
         return Ok(formats::read(model, options, run)?);
     }

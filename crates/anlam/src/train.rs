@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anlam_io::input::{InputOptions, Inputs};
-use anlam_io::{Destination, Run};
-use anlam_vectors::train::{Leftover, Training, TrainingOptions};
+use anlam_io::{Destination, Leftovers, Run};
+use anlam_vectors::train::{Training, TrainingOptions};
 use anlam_vectors::{Vectors, source_name};
 
 use crate::Result;
@@ -19,12 +19,9 @@ pub struct TrainVectorsOptions {
     /// The model to write
     #[arg(short, long, value_name = "MODEL")]
     pub output: PathBuf,
-    /// Replace an existing model or checkpoint
-    #[arg(long)]
-    pub force: bool,
-    /// Go on from the checkpoint that an interrupted run left beside the output
-    #[arg(long)]
-    pub resume: bool,
+    /// What to do about an earlier run.
+    #[command(flatten)]
+    pub leftovers: Leftovers,
     /// Go on training these vectors, and add the text's new words to them
     #[arg(long, value_name = "MODEL")]
     pub from: Option<PathBuf>,
@@ -39,25 +36,23 @@ pub struct TrainVectorsOptions {
 /// Trains word vectors, saves them and returns them.
 pub fn train_vectors(options: &TrainVectorsOptions, run: &Run) -> Result<Vectors> {
     let inputs = Inputs::resolve(&options.files)?;
-    let output =
-        Destination::model(&options.output, inputs.paths().iter().chain(&options.from), options.force)?;
+    let output = Destination::model(
+        &options.output,
+        inputs.paths().iter().chain(&options.from),
+        options.leftovers.force,
+    )?;
     let base = options
         .from
         .as_ref()
         .map(|model| open_finite(model, run).map(|base| (source_name(model), base)))
         .transpose()?;
-    let leftover = match options {
-        TrainVectorsOptions { resume: true, .. } => Leftover::Resume,
-        TrainVectorsOptions { force: true, .. } => Leftover::Replace,
-        _ => Leftover::Refuse,
-    };
     let training = Training {
         inputs: &inputs,
         input_options: &options.input,
         options: &options.training,
         base: base.as_ref().map(|(name, base)| (name.as_str(), base)),
         output: &output,
-        leftover,
+        leftovers: options.leftovers,
     };
     Ok(training.run(run)?)
 }

@@ -4,23 +4,25 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anlam::convert::{Conversion, ConvertOptions, convert};
-use anlam::info::{ModelInfo, SubwordInfo, info};
+use anlam::encoders::{convert_encoder, is_encoder};
+use anlam::info::{ModelInfo, SubwordInfo, VectorsInfo, info};
 use serde_json::Value;
 
 use crate::context::Context;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Convert word vectors between anlam, word2vec, GloVe, fastText and projector files
+    /// Convert word vectors between anlam, word2vec, GloVe, fastText and projector files, or merge an adapter into its encoder
     #[command(after_help = "Examples:
   anlam convert cc.tr.300.bin.gz cc.anlam --limit 200000 --quantize
   anlam convert m.anlam m.bin --to fasttext
-  anlam convert m.anlam board --to projector --limit 10000")]
+  anlam convert m.anlam board --to projector --limit 10000
+  anlam convert my-adapter/ merged/")]
     Convert(ConvertOptions),
     /// Describe a model: its format, size, settings, sources and scores
     #[command(after_help = "Example:\n  anlam info m.anlam")]
     Info {
-        /// An anlam, word2vec, GloVe or fastText file
+        /// An anlam, word2vec, GloVe or fastText file, an encoder's or adapter's folder, or hf:owner/name
         model: PathBuf,
     },
 }
@@ -28,6 +30,11 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         match self {
+            Self::Convert(options) if is_encoder(&options.input) => {
+                let info = convert_encoder(&options, &context.run)?;
+                context.run.note(format_args!("saved the whole model to {}", options.output.display()));
+                context.print(&info, |_| Ok(()))
+            }
             Self::Convert(options) => {
                 let options = ConvertOptions { encoding: context.options.encoding.clone(), ..options };
                 let conversion = convert(&options, &context.run)?;
@@ -37,15 +44,29 @@ impl Command {
                 context.run.note(format_args!("{words} words x {dim}, from {from} to {to}: {files}"));
                 context.print(&conversion, |_| Ok(()))
             }
-            Self::Info { model } => {
-                let info = info(&model, &context.run)?;
-                context.print(&info, |out| print_info(&info, out))
-            }
+            Self::Info { model } => match info(&model, &context.run)? {
+                ModelInfo::Vectors(info) => context.print(&info, |out| print_info(&info, out)),
+                other => context.print(&other, |out| print_fields(&serde_json::to_value(&other)?, "", out)),
+            },
         }
     }
 }
 
-fn print_info(info: &ModelInfo, out: &mut dyn Write) -> io::Result<()> {
+fn print_fields(fields: &Value, indent: &str, out: &mut dyn Write) -> io::Result<()> {
+    for (name, value) in fields.as_object().into_iter().flatten() {
+        match value {
+            Value::Object(_) if indent.is_empty() => {
+                writeln!(out, "{name}")?;
+                print_fields(value, "  ", out)?;
+            }
+            _ if value.is_null() || plain(value).is_empty() => {}
+            _ => writeln!(out, "{:<17} {}", [indent, name].concat(), plain(value))?,
+        }
+    }
+    Ok(())
+}
+
+fn print_info(info: &VectorsInfo, out: &mut dyn Write) -> io::Result<()> {
     let without_ngrams = if info.affixes.is_some() { "stems and suffixes" } else { "none" };
     let subwords =
         info.subwords.as_ref().map_or(without_ngrams.to_owned(), |SubwordInfo { ngrams, rows }| {

@@ -3,6 +3,7 @@
 mod convert;
 mod corpus;
 mod data;
+mod encoders;
 mod eval;
 mod query;
 mod text;
@@ -22,6 +23,8 @@ pub enum Command {
     #[command(flatten)]
     Query(query::Command),
     #[command(flatten)]
+    Encoders(encoders::Command),
+    #[command(flatten)]
     Eval(eval::Command),
     #[command(flatten)]
     Convert(convert::Command),
@@ -39,6 +42,7 @@ impl Command {
             Self::Corpus(command) => command.run(context),
             Self::Train(command) => command.run(context),
             Self::Query(command) => command.run(context),
+            Self::Encoders(command) => command.run(context),
             Self::Eval(command) => command.run(context),
             Self::Convert(command) => command.run(context),
             Self::Merge(options) => {

@@ -1,73 +1,25 @@
 //! `data list` and `data get`, against a server on the loopback interface.
 
-use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::server::{Request, Server, response, without_proxies};
 use crate::support::{Sandbox, real_data};
 
 const DUMP: &str = "cache/wikipedia/trwiki-latest-pages-articles.xml.bz2";
 const PART: &str = "cache/.partial/wikipedia+trwiki-latest-pages-articles.xml.bz2";
 
-#[derive(Debug, Clone, Default)]
-struct Request {
-    path: String,
-    headers: HashMap<String, String>,
-    /// How many requests came before it.
-    number: usize,
-}
-
-impl Request {
-    fn read(reader: &mut impl BufRead) -> Option<Self> {
-        let mut lines = reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-        let path = lines.next()?.split(' ').nth(1)?.to_owned();
-        let header =
-            |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.into()));
-        Some(Self { path, headers: lines.filter_map(header).collect(), ..Self::default() })
-    }
-
-    fn offset(&self) -> Option<usize> {
-        self.headers.get("range")?.strip_prefix("bytes=")?.strip_suffix('-')?.parse().ok()
-    }
-}
-
-struct Server {
-    address: String,
-    requests: Arc<Mutex<Vec<Request>>>,
-}
-
 impl Server {
-    /// Gives each request the bytes that `answer` returns.
-    fn start(answer: impl Fn(&Request, &mut TcpStream) -> Vec<u8> + Send + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server =
-            Self { address: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
-        let requests = server.requests.clone();
-        std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
-                let mut reader = BufReader::new(stream.try_clone().unwrap());
-                let Some(mut request) = Request::read(&mut reader) else { continue };
-                request.number = requests.lock().unwrap().len();
-                requests.lock().unwrap().push(request.clone());
-                let rest = answer(&request, &mut stream);
-                let _ = stream.write_all(&rest);
-            }
-        });
-        server
-    }
-
     fn offsets(&self) -> Vec<Option<usize>> {
         self.requests.lock().unwrap().iter().map(Request::offset).collect()
     }
 
     fn command(&self, sandbox: &Sandbox, names: &[&str]) -> Command {
         let mut command = sandbox.process(&[&["data", "get"], names].concat());
-        for proxy in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"] {
-            command.env_remove(proxy).env_remove(proxy.to_lowercase());
-        }
+        without_proxies(&mut command);
         command.env("ANLAM_DATA_MIRROR", &self.address).env("ANLAM_CACHE", "cache");
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -83,12 +35,6 @@ fn finished(output: Output, code: i32) -> String {
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(code), "{stderr}");
     stderr
-}
-
-fn response(status: &str, headers: &str, body: &[u8]) -> Vec<u8> {
-    let head =
-        format!("HTTP/1.1 {status}\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n", body.len());
-    [head.as_bytes(), body].concat()
 }
 
 /// `file` from `offset`, or all of it.

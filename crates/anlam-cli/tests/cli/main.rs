@@ -3,11 +3,13 @@
 mod convert;
 mod corpus;
 mod data;
+mod encoders;
 mod eval;
 mod input;
 mod plot;
 mod query;
 mod report;
+mod server;
 mod stored;
 mod support;
 mod text;

@@ -31,7 +31,9 @@ impl Sandbox {
     pub fn process(&self, arguments: &[&str]) -> std::process::Command {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_anlam"));
         command.args(arguments).current_dir(self.0.path()).env("HOME", self.0.path());
-        command.env_remove("XDG_CACHE_HOME");
+        for variable in ["XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"] {
+            command.env_remove(variable);
+        }
         command
     }
 

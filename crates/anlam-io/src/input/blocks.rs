@@ -13,7 +13,6 @@ use super::text::{check_utf8, decode};
 use super::{InputOptions, Inputs, map_in_order};
 use crate::{Error, Result, Run, Unit};
 
-const BLOCK_BYTES: usize = 1 << 20;
 /// A job that is over sooner prints its results without a bar flashing between them.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
@@ -62,7 +61,7 @@ impl<'a> TextBlock<'a> {
 }
 
 impl Inputs {
-    /// Reads blocks of about 1 MB, maps them in parallel and consumes the results in input order, in
+    /// Reads blocks of records, maps them in parallel and consumes the results in input order, in
     /// bounded memory. A line typed into a terminal is a block of its own. `stage` labels the progress bar.
     pub fn map_blocks<T, E>(
         &self,
@@ -82,7 +81,7 @@ impl Inputs {
         let mut reader = Reader {
             paths,
             open: None,
-            takes_documents: self.takes_documents,
+            inputs: self,
             options,
             run,
             bytes_read: bytes_read.clone(),
@@ -129,7 +128,7 @@ struct Reader<'a> {
     paths: std::slice::Iter<'a, PathBuf>,
     open: Option<(&'a Path, Records)>,
     options: &'a InputOptions,
-    takes_documents: bool,
+    inputs: &'a Inputs,
     run: &'a Run,
     bytes_read: Arc<AtomicU64>,
     records: u64,
@@ -140,7 +139,7 @@ impl<'a> Reader<'a> {
         loop {
             self.run.check()?;
             if let Some((path, records)) = &mut self.open {
-                let batch = records.next_batch(if is_typed(path) { 1 } else { BLOCK_BYTES })?;
+                let batch = records.next_batch(if is_typed(path) { 1 } else { self.inputs.block_bytes })?;
                 if batch.records > 0 {
                     let first_record = self.records;
                     self.records += batch.records;
@@ -151,7 +150,8 @@ impl<'a> Reader<'a> {
             let bytes = open_counted(path, self.bytes_read.clone())?;
             let text = decode(bytes, self.options.encoding.as_deref(), name_of(path))?;
             let lines = Lines::new(text, name_of(path), is_typed(path))?;
-            self.open = Some((path, Records::open(lines, self.options, self.takes_documents, self.run)?));
+            self.open =
+                Some((path, Records::open(lines, self.options, self.inputs.takes_documents, self.run)?));
         }
     }
 }

@@ -20,6 +20,7 @@ pub struct Inputs {
     skipped: Vec<PathBuf>,
     skipped_noted: Arc<Once>,
     pub(super) takes_documents: bool,
+    pub(super) block_bytes: usize,
 }
 
 impl Inputs {
@@ -31,6 +32,7 @@ impl Inputs {
             skipped: Vec::new(),
             skipped_noted: Arc::new(Once::new()),
             takes_documents: false,
+            block_bytes: 1 << 20,
         };
         for path in paths {
             if !is_standard_input(path) && path.metadata().map_err(Error::reading(path))?.is_dir() {
@@ -48,6 +50,11 @@ impl Inputs {
     /// For a job that strips markup: web pages and MediaWiki dumps come as whole pages, not as lines.
     pub fn with_documents(self) -> Self {
         Self { takes_documents: true, ..self }
+    }
+
+    /// For a job that is slow, or makes much from little: blocks of about `bytes`, in place of 1 MB.
+    pub fn with_block_bytes(self, bytes: usize) -> Self {
+        Self { block_bytes: bytes, ..self }
     }
 
     /// The files, with `-` for standard input.

@@ -17,28 +17,16 @@ mod weights;
 mod word2vec;
 
 use anlam_io::input::{InputOptions, Inputs};
-use anlam_io::{Destination, Run};
+use anlam_io::{Checkpoint, Destination, Leftovers, Run};
 use anlam_text::Preprocessing;
 
 use crate::{Card, Error, Result, Vectors, source_name};
-use checkpoint::Checkpoint;
 use corpus::CountedText;
 use session::Session;
 pub use settings::{Method, Objective, Side, TrainingOptions};
 
 /// A card names this many files at most, so that a folder of a million cannot swamp it.
 const MOST_SOURCES: usize = 100;
-
-/// What to do about a checkpoint that an earlier run left.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Leftover {
-    /// Stop, so that its work is not lost by accident.
-    Refuse,
-    /// Go on from it.
-    Resume,
-    /// Start again.
-    Replace,
-}
 
 /// One training run, from text to a saved model.
 pub struct Training<'a> {
@@ -53,7 +41,7 @@ pub struct Training<'a> {
     /// Where the model goes. Its checkpoint and temporary files go beside it.
     pub output: &'a Destination,
     /// What to do about an existing checkpoint.
-    pub leftover: Leftover,
+    pub leftovers: Leftovers,
 }
 
 impl Training<'_> {
@@ -62,8 +50,7 @@ impl Training<'_> {
         let base = self.base.map(|(_, base)| base);
         // Wrong options should fail before the text is read.
         self.options.resolve(0, base)?;
-        let checkpoint = Destination::file(&checkpoint::path_for(self.output), self.inputs.paths())?;
-        let resume = self.resumes(&checkpoint, run)?;
+        let mut checkpoint = Checkpoint::beside(self.output, self.inputs.paths(), self.leftovers, run)?;
 
         let fresh =
             if self.options.pretokenized { Preprocessing::Whitespace } else { Preprocessing::Turkish };
@@ -84,17 +71,9 @@ impl Training<'_> {
             card.sources.clone_from(&base.card.sources);
         }
         card.sources.extend(self.inputs.paths().iter().take(MOST_SOURCES).map(|path| source_name(path)));
-        let checkpoint = Checkpoint::new(checkpoint, card.settings.clone(), corpus.fingerprint);
-        let mut session = Session {
-            settings,
-            corpus: &corpus,
-            tokens,
-            scratch,
-            checkpoint,
-            resume,
-            losses: Vec::new(),
-            run,
-        };
+        checkpoint.identify(card.settings.clone(), corpus.fingerprint);
+        let mut session =
+            Session { settings, corpus: &corpus, tokens, scratch, checkpoint, losses: Vec::new(), run };
         let trained = match (base, settings.method) {
             (Some(base), _) => continuation::train(&mut session, base),
             (None, Method::Turkish) => turkish::train(&mut session),
@@ -116,16 +95,5 @@ impl Training<'_> {
         vectors.save(self.output)?;
         session.checkpoint.remove();
         Ok(vectors)
-    }
-
-    fn resumes(&self, checkpoint: &Destination, run: &Run) -> Result<bool> {
-        match (self.leftover, checkpoint.path().exists()) {
-            (Leftover::Refuse, true) => Err(Error::CheckpointExists(checkpoint.path().to_owned())),
-            (Leftover::Resume, false) => {
-                run.note("there is no checkpoint to resume, so training starts from the beginning");
-                Ok(false)
-            }
-            (leftover, _) => Ok(leftover == Leftover::Resume),
-        }
     }
 }

@@ -90,13 +90,8 @@ pub fn train(learner: &mut impl Learner, mut position: Position, session: &mut S
             position = Position { losses: position.losses, ..Position::default() };
         }
         if position.losses.len() < settings.epochs {
-            checkpoint.save(&position, learner.matrices())?;
-            if let Err(cancelled) = run.check() {
-                drop(bar);
-                checkpoint.wait()?;
-                run.note(format!("saved {}; add --resume to go on from there", checkpoint.path().display()));
-                return Err(cancelled.into());
-            }
+            super::checkpoint::save(checkpoint, &position, learner.matrices())?;
+            checkpoint.stop_if_cancelled(run)?;
         }
     }
     Ok(position.losses)

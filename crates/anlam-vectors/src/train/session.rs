@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anlam_io::Run;
+use anlam_io::{Checkpoint, Run};
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint;
 use super::corpus::Corpus;
-use super::schedule::{self, Learner, Position};
+use super::schedule::{self, Learner};
 use super::settings::Settings;
 use crate::Result;
 
@@ -17,7 +17,6 @@ pub struct Session<'a> {
     pub tokens: u64,
     pub scratch: PathBuf,
     pub checkpoint: Checkpoint,
-    pub resume: bool,
     /// The mean loss of each epoch, once fitted.
     pub losses: Vec<f64>,
     pub run: &'a Run,
@@ -26,8 +25,7 @@ pub struct Session<'a> {
 impl Session<'_> {
     /// Trains `learner` to the end, from the checkpoint if the run is resumed.
     pub fn fit(&mut self, learner: &mut impl Learner) -> Result<()> {
-        let position =
-            if self.resume { self.checkpoint.restore(learner.matrices())? } else { Position::default() };
+        let position = checkpoint::restore(&self.checkpoint, learner.matrices())?;
         let run = self.run;
         self.losses = run.guarded(|| schedule::train(learner, position, self))?;
         Ok(())

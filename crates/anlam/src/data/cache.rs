@@ -36,9 +36,9 @@ impl Cache {
         self.root.join(".partial").join(file.local.replace('/', "+"))
     }
 
-    /// Waits until no other process is getting `dataset`. The lock ends with the file or the process.
-    pub fn lock(&self, dataset: &Dataset, run: &Run) -> anlam_io::Result<File> {
-        let path = self.root.join(".partial").join(format!("{}.lock", dataset.name));
+    /// Waits until no other process is getting `name`. The lock ends with the file or the process.
+    pub fn lock(&self, name: &str, run: &Run) -> anlam_io::Result<File> {
+        let path = self.root.join(".partial").join(format!("{name}.lock"));
         create_parent(&path)?;
         let file = File::create(&path).map_err(Error::writing(&path))?;
         let mut told = false;
@@ -47,7 +47,7 @@ impl Cache {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::Error(cause)) => return Err(Error::writing(&path)(cause)),
                 Err(TryLockError::WouldBlock) if !std::mem::replace(&mut told, true) => {
-                    run.note(format_args!("waiting for another anlam that is getting {}", dataset.name));
+                    run.note(format_args!("waiting for another anlam that is getting {name}"));
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_POLL),
             }

@@ -43,17 +43,17 @@ pub struct Dataset {
 
 /// One file of a data set.
 #[derive(Debug)]
-pub(super) struct RemoteFile {
+pub(super) struct RemoteFile<'a> {
     /// Within the cache, and so within a mirror.
-    pub local: &'static str,
+    pub local: &'a str,
     /// Under the publisher's address.
-    pub remote: &'static str,
+    pub remote: &'a str,
     pub size: Option<u64>,
-    pub checksum: Option<Checksum>,
+    pub checksum: Option<Checksum<'a>>,
 }
 
 impl Dataset {
-    pub(super) fn files(&self) -> impl Iterator<Item = RemoteFile> {
+    pub(super) fn files(&self) -> impl Iterator<Item = RemoteFile<'static>> {
         FILES.lines().filter_map(|line| match line.split('\t').collect::<Vec<_>>()[..] {
             [name, local, remote, size, checksum] if name == self.name => Some(RemoteFile {
                 local,

@@ -4,14 +4,14 @@ use ring::digest::{Context, SHA1_FOR_LEGACY_USE_ONLY, SHA256};
 
 /// A digest in hexadecimal.
 #[derive(Debug, Clone, Copy)]
-pub enum Checksum {
-    Sha256(&'static str),
+pub enum Checksum<'a> {
+    Sha256(&'a str),
     /// The id that the pinned commit gives the file, as `git hash-object` prints it.
-    GitBlob(&'static str),
+    GitBlob(&'a str),
 }
 
-impl Checksum {
-    pub fn parse(text: &'static str) -> Option<Self> {
+impl<'a> Checksum<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
         text.strip_prefix("sha256:").map(Self::Sha256).or(text.strip_prefix("git-blob:").map(Self::GitBlob))
     }
 

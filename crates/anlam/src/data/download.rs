@@ -1,4 +1,4 @@
-//! Fetches one file over HTTP, carrying on where an earlier try stopped. Nothing else uses the network.
+//! Fetches one file over HTTP, carrying on where an earlier try stopped.
 
 use std::io::Read;
 use std::path::Path;
@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anlam_io::input::is_compressed;
-use anlam_io::{Bytes, Run, Unit};
+use anlam_io::{Bytes, Compression, Run, Unit};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use ureq::config::RedirectAuthHeaders;
 use ureq::http::{Response, StatusCode, header};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
@@ -19,7 +20,7 @@ use crate::{Error, Result};
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const BUFFER_BYTES: usize = 256 << 10;
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+pub const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// Where `file` is: with its publisher, or in a mirror, which is laid out as the cache is.
 pub fn address(dataset: &Dataset, file: &RemoteFile, mirror: Option<&str>) -> String {
@@ -27,9 +28,12 @@ pub fn address(dataset: &Dataset, file: &RemoteFile, mirror: Option<&str>) -> St
     format!("{}/{}", base.trim_end_matches('/'), utf8_percent_encode(path, ESCAPED))
 }
 
-/// Whether `path` holds `file`. One with no checksum is an archive, which an error page is not.
+/// Whether `path` holds `file`. An archive with no checksum can still be told from an error page.
 pub fn is_intact(path: &Path, file: &RemoteFile) -> bool {
-    let check = |bytes: Bytes| file.checksum.map_or_else(|| is_compressed(&bytes), |sum| sum.matches(&bytes));
+    let is_archive = Compression::named_by(Path::new(file.local)).is_some();
+    let check = |bytes: Bytes| {
+        file.checksum.map_or_else(|| !is_archive || is_compressed(&bytes), |sum| sum.matches(&bytes))
+    };
     Bytes::open(path).is_ok_and(check)
 }
 
@@ -44,6 +48,7 @@ pub fn agent() -> Agent {
         .tls_config(tls.build())
         .user_agent(concat!("anlam/", env!("CARGO_PKG_VERSION")))
         .accept_encoding("identity")
+        .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .http_status_as_error(false)
         .timeout_connect(Some(LONGEST_SILENCE))
         .timeout_per_read(Some(LONGEST_SILENCE));
@@ -53,7 +58,9 @@ pub fn agent() -> Agent {
 pub struct Download<'a> {
     pub agent: &'a Agent,
     pub url: String,
-    pub file: &'a RemoteFile,
+    pub file: &'a RemoteFile<'a>,
+    /// For a server that wants one.
+    pub authorization: Option<&'a str>,
     pub part: Part,
     pub run: &'a Run,
 }
@@ -123,6 +130,9 @@ impl Download<'_> {
         let can_tell = |version: &Version| version.validator.is_some() || self.file.checksum.is_some();
         let known = self.part.version.clone().filter(|version| offset > 0 && can_tell(version));
         let mut request = self.agent.get(&self.url);
+        if let Some(authorization) = self.authorization {
+            request = request.header(header::AUTHORIZATION, authorization);
+        }
         if let Some(version) = &known {
             request = request.header(header::RANGE, format!("bytes={offset}-"));
             if let Some(validator) = &version.validator {

@@ -4,6 +4,7 @@ mod cache;
 mod catalogue;
 mod checksum;
 mod download;
+pub(crate) mod hub;
 mod part;
 
 use std::path::PathBuf;
@@ -39,6 +40,12 @@ pub enum DataError {
     WrongChecksum { url: String },
     #[error("{url} gave something else than the file; a proxy or a login page may have answered instead")]
     WrongContent { url: String },
+    #[error(
+        "the hub answers {status} for {model}; check the name, and set HF_TOKEN if the model is private or gated"
+    )]
+    NotOnHub { model: String, status: String },
+    #[error("{model} is not in the cache, and HF_HUB_OFFLINE is set")]
+    Offline { model: String },
 }
 
 /// What to download.
@@ -101,12 +108,13 @@ pub fn get(options: &GetOptions, run: &Run) -> Result<Vec<Entry>> {
             let is_wanted = || options.force || !download::is_intact(&target, &file);
             // A full cache needs no lock, and so may be read-only.
             if lock.is_none() && is_wanted() {
-                lock = Some(cache.lock(dataset, run)?);
+                lock = Some(cache.lock(dataset.name, run)?);
             }
             if lock.is_some() && is_wanted() {
                 let url = download::address(dataset, &file, mirror.as_deref());
                 let part = Part::open(cache.part_path(&file))?;
-                Download { agent: &agent, url, file: &file, part, run }.finish(&target)?;
+                Download { agent: &agent, url, file: &file, authorization: None, part, run }
+                    .finish(&target)?;
             }
         }
         Ok(Entry::new(dataset, &cache))

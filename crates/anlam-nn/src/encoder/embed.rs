@@ -1,0 +1,143 @@
+//! Vectors for texts, and for words in their context.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::pooling::{Pool, Recipe};
+use super::{Batch, Encoder, Pieces, Pooling, Window};
+use crate::{Backend, Error, Matrix, Pass, Result, Spans, map_chunks};
+
+/// Pools one layer of an encoder.
+pub struct Embedder<'a> {
+    encoder: &'a Encoder,
+    backend: &'a Backend,
+    layer: usize,
+    pooling: Option<Pooling>,
+    recipe: Recipe,
+}
+
+impl Encoder {
+    /// Runs the windows of some texts, and returns what `read` makes of each window's states at `layers`. Those
+    /// come with a row for each token, and the layers side by side.
+    pub fn read_windows<T: Send>(
+        &self,
+        backend: &Backend,
+        windows: &[Window],
+        layers: &[usize],
+        read: impl Fn(usize, &[f32]) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let chunks = map_chunks(backend, windows.iter().map(|window| window.ids.len()), |pass, chunk| {
+            let batch: Batch = windows[chunk.clone()].iter().collect();
+            let states = self.states(pass, &batch, layers)?;
+            let (states, width) =
+                (crate::ops::join(pass, &states)?.to_floats()?, layers.len() * self.config.hidden);
+            if !anlam_kernels::dot(&states, &states).is_finite() {
+                return Err(Error::NotFinite);
+            }
+            Ok(chunk
+                .zip(batch.spans.iter())
+                .map(|(index, rows)| read(index, &states[rows.start * width..rows.end * width]))
+                .collect::<Vec<_>>())
+        })?;
+        Ok(chunks.into_iter().flatten().collect())
+    }
+}
+
+impl<'a> Embedder<'a> {
+    /// `layer` counts from the embeddings at 0, or back from the last at -1. With neither a layer nor a pooling
+    /// given, a sentence-transformers model makes its texts' vectors in its own way.
+    pub fn new(
+        encoder: &'a Encoder,
+        backend: &'a Backend,
+        layer: Option<isize>,
+        pooling: Option<Pooling>,
+    ) -> Result<Self> {
+        let last = encoder.config.layers;
+        let index = layer.map_or(Some(last), |layer| {
+            if layer < 0 { (last + 1).checked_add_signed(layer) } else { Some(layer as usize) }
+        });
+        let index = index.filter(|&index| index <= last);
+        let layer = index.ok_or_else(|| {
+            Error::Setting(format!("--layer must be from 0 to {last}, or from -1 to -{}", last + 1))
+        })?;
+        let is_own_way = layer == last && pooling.is_none();
+        let recipe = if is_own_way {
+            Recipe::read(&encoder.folder, encoder.config.hidden)?
+        } else {
+            Recipe::default()
+        };
+        Ok(Self { encoder, backend, layer, pooling, recipe })
+    }
+
+    /// The length of a text's vector.
+    pub fn text_dim(&self) -> usize {
+        self.recipe.dim().unwrap_or(self.encoder.config.hidden)
+    }
+
+    /// Each text's pieces, all their windows, and which windows belong to each text.
+    fn cut(&self, texts: &[&str]) -> Result<(Vec<Pieces>, Vec<Window>, Spans)> {
+        let tokenizer = &self.encoder.tokenizer;
+        let pieces: Vec<Pieces> =
+            texts.par_iter().map(|text| tokenizer.pieces(text)).collect::<Result<_>>()?;
+        let windows: Vec<_> = pieces.iter().map(|pieces| tokenizer.windows(&pieces.ids)).collect();
+        let owners = Spans::from_lengths(windows.iter().map(Vec::len));
+        Ok((pieces, windows.into_iter().flatten().collect(), owners))
+    }
+
+    /// A vector for each text, end to end.
+    pub fn texts(&self, texts: &[&str]) -> Result<Vec<f32>> {
+        let ((_, windows, owners), hidden) = (self.cut(texts)?, self.encoder.config.hidden);
+        let pooling = self.pooling.unwrap_or(self.recipe.pooling);
+        let ends: Vec<_> = owners
+            .iter()
+            .flat_map(|own| own.clone().map(move |index| [index == own.start, index + 1 == own.end]))
+            .collect();
+        let pools = self.encoder.read_windows(self.backend, &windows, &[self.layer], |index, states| {
+            let (Window { ids, kept }, [is_first, is_last]) = (&windows[index], ends[index]);
+            let (mut pool, state) =
+                (Pool::new(pooling, hidden), |place: usize| &states[place * hidden..][..hidden]);
+            if pooling == Pooling::Cls && !ids.is_empty() {
+                pool.add(state(0), if is_first && is_last { 1.0 } else { kept.len() as f32 });
+            } else {
+                // The special tokens count once, as they would in a sequence that held the whole text.
+                let places =
+                    if is_first { 0 } else { kept.start }..if is_last { ids.len() } else { kept.end };
+                places.for_each(|place| pool.add(state(place), 1.0));
+            }
+            pool
+        })?;
+        let (mut pools, mut pooled) = (pools.into_iter(), Vec::with_capacity(texts.len() * hidden));
+        for own in owners.iter() {
+            let mut pool = Pool::new(pooling, hidden);
+            pools.by_ref().take(own.len()).for_each(|part| pool.merge(part));
+            pooled.extend(pool.finish());
+        }
+        self.recipe.finish(&mut Pass::inference(self.backend), Matrix::new(pooled, hidden))
+    }
+
+    /// A vector for each word of each text, end to end. A word is a range of its text's bytes; one that the
+    /// tokenizer drops, such as a control character, gets zeros.
+    pub fn words(&self, texts: &[&str], words: &[Vec<Range<usize>>]) -> Result<Vec<f32>> {
+        let ((pieces, windows, owners), hidden) = (self.cut(texts)?, self.encoder.config.hidden);
+        let keep = |index: usize, states: &[f32]| {
+            states[windows[index].kept.start * hidden..windows[index].kept.end * hidden].to_vec()
+        };
+        let kept = self.encoder.read_windows(self.backend, &windows, &[self.layer], keep)?;
+        let (pooling, mut vectors) = (self.pooling.unwrap_or_default(), Vec::new());
+        for ((pieces, own), words) in pieces.iter().zip(owners.iter()).zip(words) {
+            let states: Vec<&[f32]> =
+                kept[own].iter().flat_map(|states| states.chunks_exact(hidden)).collect();
+            for word in words {
+                let (mut pool, limit) =
+                    (Pool::new(pooling, hidden), if pooling == Pooling::Cls { 1 } else { usize::MAX });
+                states[pieces.covering(word.clone())]
+                    .iter()
+                    .take(limit)
+                    .for_each(|state| pool.add(state, 1.0));
+                vectors.extend(pool.finish());
+            }
+        }
+        Ok(vectors)
+    }
+}

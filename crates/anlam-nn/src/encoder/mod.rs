@@ -1,0 +1,197 @@
+//! Transformer encoders in Hugging Face's folder layout, with PEFT's LoRA adapters.
+
+mod adapter;
+mod body;
+mod config;
+mod embed;
+mod family;
+mod fill_mask;
+mod fine_tune;
+mod head;
+mod json;
+mod layer;
+mod parts;
+mod pickle;
+mod pooling;
+mod save;
+mod tensors;
+mod tokenizer;
+mod vocabulary;
+mod windows;
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::{Backend, Builder, Error, Matrix, Pass, Result, Source, Spans, Weight};
+pub use adapter::{Adapter, LoraSettings};
+use body::Body;
+pub use config::Config;
+pub use embed::Embedder;
+pub use fill_mask::Filler;
+pub use fine_tune::{FineTuning, Labelled};
+use head::Head;
+pub use head::Purpose;
+use parts::{Layered, Parts};
+pub use pooling::Pooling;
+pub use save::{is_model_file, wanted_files};
+use tensors::Tensors;
+pub use tokenizer::{Pieces, Tokenizer};
+pub use windows::{Batch, Window};
+
+/// Which weights training may change.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Tuning {
+    /// None. An adapter is merged into the weights.
+    #[default]
+    Frozen,
+    /// The head's.
+    Head,
+    /// The head's, and a LoRA adapter's: the given one, or else a new one with these settings.
+    Lora(LoraSettings),
+    /// All of them.
+    Full,
+}
+
+/// What to make of an encoder's folder.
+#[derive(Default)]
+pub struct Setup<'a> {
+    /// The head that is wanted.
+    pub purpose: Purpose,
+    /// The names of a classifying head's outputs; if empty, those that were saved with it.
+    pub labels: Vec<String>,
+    /// What will be trained. Unless it is frozen, a head that the files lack is made anew.
+    pub tuning: Tuning,
+    /// An adapter to lay over the folder's weights.
+    pub adapter: Option<&'a Adapter>,
+    /// Decides how new weights start.
+    pub seed: u64,
+}
+
+/// An encoder with its tokenizer and, if one was asked for, a head.
+pub struct Encoder {
+    /// Its shape.
+    pub config: Config,
+    /// Its tokenizer.
+    pub tokenizer: Tokenizer,
+    folder: PathBuf,
+    body: Body,
+    head: Option<Head>,
+    labels: Vec<String>,
+    weights: Vec<Weight>,
+    /// The settings of an adapter that is not merged.
+    lora: Option<LoraSettings>,
+}
+
+impl Encoder {
+    /// Opens the model in `folder`, and readies it to run on `backend`.
+    pub fn open(folder: &Path, setup: Setup, backend: &Backend) -> Result<Self> {
+        let (config, tensors) = Self::read(folder)?;
+        let network = || -> Result<_> {
+            let built = build(&config, &tensors, &setup)?;
+            let linears: Vec<_> = built.0.linears().chain(built.1.iter().flat_map(Head::linears)).collect();
+            linears.par_iter().with_max_len(1).for_each(|linear| linear.prepare(backend));
+            Ok(built)
+        };
+        let (tokenizer, network) = rayon::join(|| Tokenizer::open(folder, &config), network);
+        let ((body, head, labels, weights), tokenizer) = (network?, tokenizer?);
+        let lora = match setup.tuning {
+            Tuning::Lora(new) => Some(setup.adapter.map_or(new, |adapter| adapter.settings.clone())),
+            _ => None,
+        };
+        Ok(Self { config, tokenizer, folder: folder.to_owned(), body, head, labels, weights, lora })
+    }
+
+    fn read(folder: &Path) -> Result<(Config, Tensors)> {
+        let config = Config::read(folder)?;
+        let tensors = Tensors::open(folder, ["model.safetensors", "pytorch_model.bin"])?;
+        Ok((config, tensors))
+    }
+
+    /// Every weight, an unmerged adapter's included.
+    pub fn weights(&self) -> &[Weight] {
+        &self.weights
+    }
+
+    /// The names of the head's outputs.
+    pub fn labels(&self) -> &[String] {
+        &self.labels
+    }
+
+    /// The states after each of `layers`, which must rise; 0 is the embeddings. They have a row for each token.
+    pub fn states(&self, pass: &mut Pass, batch: &Batch, layers: &[usize]) -> Result<Vec<Matrix>> {
+        if let Some(&id) = batch.ids.iter().find(|&&id| id as usize >= self.config.vocabulary) {
+            let problem = format!(
+                "its tokenizer gave the id {id}, but the model knows {} tokens",
+                self.config.vocabulary
+            );
+            return Err(Error::content(&self.folder, problem));
+        }
+        assert!(
+            batch.spans.longest() <= self.config.longest
+                && layers.is_sorted()
+                && layers.last() <= Some(&self.config.layers)
+        );
+        self.body.states(pass, batch, layers)
+    }
+
+    /// The last layer's states.
+    pub fn last_states(&self, pass: &mut Pass, batch: &Batch) -> Result<Matrix> {
+        Ok(self.states(pass, batch, &[self.config.layers])?.remove(0))
+    }
+
+    /// The head's scores for `states`: a row for each sequence if it classifies texts, else for each row.
+    pub fn scores(&self, pass: &mut Pass, states: Matrix, spans: &Spans) -> Result<Matrix> {
+        let head = self
+            .head
+            .as_ref()
+            .ok_or_else(|| Error::Setting("the encoder was opened without a head".into()))?;
+        head.forward(pass, states, spans)
+    }
+}
+
+type Network = (Body, Option<Head>, Vec<String>, Vec<Weight>);
+
+fn build(config: &Config, tensors: &Tensors, setup: &Setup) -> Result<Network> {
+    let Setup { purpose, tuning, adapter, seed, .. } = setup;
+    let seed = (*tuning != Tuning::Frozen).then_some(*seed);
+    let mut source = Layered { base: tensors, adapter: *adapter, hidden: None };
+    let saved = adapter
+        .filter(|adapter| adapter.purpose != Purpose::States)
+        .map_or(&config.labels, |adapter| &adapter.labels);
+    let mut labels = if setup.labels.is_empty() { saved } else { &setup.labels }.clone();
+    if let Some(output) = purpose.classifier(config.family) {
+        if seed.is_some() && labels != *saved {
+            source.hidden = Some(output);
+        } else if labels.is_empty() {
+            let outputs =
+                source.tensor(&format!("{output}.weight"))?.and_then(|weight| weight.shape.first().copied());
+            labels = (0..outputs.unwrap_or(1)).map(|index| format!("LABEL_{index}")).collect();
+        }
+    }
+    if purpose.classifier(config.family).is_none() {
+        labels.clear();
+    }
+    let mut builder = Builder::reading(&source);
+    let mut parts = Parts { builder: &mut builder, config, setup };
+    let body = Body::new(&mut parts)?;
+    let body_weights = builder.weights().len();
+    let head = builder.allowing_new(seed, |builder| {
+        Head::new(&mut Parts { builder, config, setup }, &source, labels.len())
+    })?;
+    let mut weights = builder.weights().to_vec();
+    if let Some(adapter) = adapter {
+        adapter.check_used(&weights)?;
+    }
+    for (index, weight) in weights.iter().enumerate() {
+        // A pooler from the checkpoint is part of its body, as PEFT has it.
+        let is_head = index >= body_weights && !family::is_in_body(weight.name());
+        let is_adapter = matches!(tuning, Tuning::Lora(_))
+            && (adapter::is_lora(weight) || adapter.is_some_and(|adapter| adapter.holds(weight)));
+        weight.set_learns(
+            seed.is_some() && (*tuning == Tuning::Full || is_head || is_adapter || weight.learns()),
+        );
+    }
+    weights.retain(|weight| matches!(tuning, Tuning::Lora(_)) || !adapter::is_lora(weight));
+    Ok((body, head, labels, weights))
+}

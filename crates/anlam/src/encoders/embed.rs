@@ -1,0 +1,145 @@
+//! A vector for each text, or for each word in its text.
+
+use std::io::Write;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anlam_io::Run;
+use anlam_io::input::{Inputs, TextBlock};
+use anlam_nn::BackendOptions;
+use anlam_nn::encoder::{Embedder, Pooling, Purpose};
+use anlam_vectors::Vectors;
+
+use super::vector_output::{Embedded, VectorOutput};
+use super::{Located, is_encoder};
+use crate::text::RowOptions;
+use crate::{BUNDLED_VECTORS, Error, Result, open_vectors};
+
+/// Enough text to keep several threads busy, and little enough that its vectors are soon written.
+const BLOCK_BYTES: usize = 32 << 10;
+
+/// What gets a vector.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Level {
+    /// Each line, or each row of a table
+    #[default]
+    Text,
+    /// Each token that `anlam tokenize` finds
+    Word,
+}
+
+/// What to embed, and with what.
+#[derive(Debug, Clone, clap::Args)]
+#[command(mut_arg("output", |output| output.help("A .npy or .jsonl file to write [default: JSON Lines on standard output]")))]
+pub struct EmbedOptions {
+    /// The texts and the output.
+    #[command(flatten)]
+    pub rows: RowOptions,
+    /// An encoder or adapter (a folder, or hf:owner/name), or word vectors
+    #[arg(short, long, default_value = BUNDLED_VECTORS)]
+    pub model: PathBuf,
+    /// What gets a vector
+    #[arg(long, value_enum, default_value_t)]
+    pub level: Level,
+    /// How an encoder's tokens become one vector [default: a sentence-transformers model's own way, else mean]
+    #[arg(long, value_enum)]
+    pub pooling: Option<Pooling>,
+    /// The encoder's layer: 0 for the embeddings, -1 for the last [default: -1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub layer: Option<isize>,
+    /// How to run an encoder.
+    #[command(flatten)]
+    pub backend: BackendOptions,
+}
+
+/// Writes the vectors to the output file, or to `out` if there is none, and returns their number and length.
+pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<[usize; 2]> {
+    let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES);
+    let output = VectorOutput::check(options, &inputs)?;
+    let (backend, is_words) = (options.backend.open()?, options.level == Level::Word);
+    if !is_encoder(&options.model) {
+        if options.layer.is_some() || options.pooling.is_some_and(|pooling| pooling != Pooling::Mean) {
+            return Err(Error::Usage(
+                "--layer and --pooling need an encoder; word vectors are averaged".into(),
+            ));
+        }
+        let vectors = open_vectors(&options.model, run)?;
+        let embed = |texts: &[&str], words: &[Vec<Range<usize>>]| {
+            Ok(average(&vectors, texts, is_words.then_some(words)))
+        };
+        return stream(options, &inputs, output, vectors.dim(), run, out, embed);
+    }
+    let encoder = Located::find(&options.model, run)?.open(Purpose::States, &backend)?;
+    // A word's vector is never a sentence model's own output, so that model's settings are not read.
+    let pooling = options.pooling.or(is_words.then_some(Pooling::Mean));
+    let embedder = Embedder::new(&encoder, &backend, options.layer, pooling)?;
+    let embed = |texts: &[&str], words: &[Vec<Range<usize>>]| {
+        Ok(if is_words { embedder.words(texts, words) } else { embedder.texts(texts) }?)
+    };
+    stream(options, &inputs, output, embedder.text_dim(), run, out, embed)
+}
+
+fn stream(
+    options: &EmbedOptions,
+    inputs: &Inputs,
+    output: VectorOutput,
+    dim: usize,
+    run: &Run,
+    out: &mut (dyn Write + Send),
+    embed: impl Fn(&[&str], &[Vec<Range<usize>>]) -> Result<Vec<f32>> + Sync,
+) -> Result<[usize; 2]> {
+    let embed_block = |block: &TextBlock| -> Result<_> {
+        let texts: Vec<_> = block.records().collect();
+        let spans = |text: &&str| anlam_text::tokens(text).map(|token| token.start..token.end).collect();
+        let words: Option<Vec<_>> = (options.level == Level::Word).then(|| texts.iter().map(spans).collect());
+        let vectors = embed(&texts, words.as_deref().unwrap_or_default())?;
+        Ok(output.render(Embedded {
+            first_row: block.first_record() + 1,
+            texts: &texts,
+            words: words.as_deref(),
+            vectors,
+            dim,
+        }))
+    };
+    let (mut count, mut zeros) = (0, 0);
+    output.write(dim, run, out, |write| {
+        inputs.map_blocks(&options.rows.input, run, "embedding", embed_block, |block| {
+            let block = block?;
+            (count, zeros) = (count + block.count, zeros + block.zeros);
+            write(block)
+        })
+    })?;
+    if zeros > 0 {
+        run.note(format_args!(
+            "{zeros} of {count} vectors are zeros, because the model knows nothing in them"
+        ));
+    }
+    Ok([count, dim])
+}
+
+/// Each word's static vector, or for each text the mean of its words' at unit length, as fastText has it.
+fn average(vectors: &Vectors, texts: &[&str], words: Option<&[Vec<Range<usize>>]>) -> Vec<f32> {
+    let mut rows = Vec::new();
+    for (index, text) in texts.iter().enumerate() {
+        let zeros = || vec![0.0; vectors.dim()];
+        if let Some(words) = words {
+            rows.extend(
+                words[index]
+                    .iter()
+                    .flat_map(|word| vectors.any_vector(&text[word.clone()]).unwrap_or_else(zeros)),
+            );
+            continue;
+        }
+        let (mut sum, mut count) = (zeros(), 0.0f32);
+        vectors.card.preprocessing.for_each_token(text, |token| {
+            let Some(vector) = vectors.any_vector(token) else { return };
+            let length = anlam_kernels::norm(&vector);
+            if length > 0.0 {
+                anlam_kernels::add_scaled(&mut sum, length.recip(), &vector);
+                count += 1.0;
+            }
+        });
+        rows.extend(sum.into_iter().map(|value| value / count.max(1.0)));
+    }
+    rows
+}

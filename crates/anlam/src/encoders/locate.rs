@@ -1,0 +1,99 @@
+//! From an encoder's name to its files.
+
+use std::path::{Path, PathBuf};
+
+use anlam_io::Run;
+use anlam_nn::Backend;
+use anlam_nn::encoder::{Adapter, Config, Encoder, Purpose, Setup};
+
+use crate::Result;
+use crate::data::hub;
+
+const HUB_PREFIX: &str = "hf:";
+
+fn hub_id(model: &Path) -> Option<&str> {
+    model.to_str()?.strip_prefix(HUB_PREFIX)
+}
+
+/// Whether `model` names an encoder or an adapter rather than a model file.
+pub fn is_encoder(model: &Path) -> bool {
+    hub_id(model).is_some() || model.is_dir()
+}
+
+/// An encoder on this machine, and the adapter over it if an adapter was named.
+pub struct Located {
+    /// The encoder's folder.
+    pub folder: PathBuf,
+    /// Its hub id, or its path as it was given.
+    pub name: String,
+    /// Its commit, if it is from the hub.
+    pub commit: Option<String>,
+    /// The adapter.
+    pub adapter: Option<Adapter>,
+}
+
+impl Located {
+    /// Finds a folder, or `hf:owner/name` with perhaps `@revision`, which is downloaded if need be. An adapter's
+    /// base is a path from here or from the adapter's folder, or else a hub id.
+    pub fn find(model: &Path, run: &Run) -> Result<Self> {
+        let named = match hub_id(model) {
+            Some(id) => Self::on_hub(id.split_once('@').unwrap_or((id, "main")), run)?,
+            None => Self::at(model)?,
+        };
+        if !Adapter::is_in(&named.folder) {
+            return Ok(named);
+        }
+        let adapter = Adapter::open(&named.folder)?;
+        let name = adapter.base.as_deref().unwrap_or_default();
+        let places = [named.folder.join(name), named.folder.join("..").join(name), name.into()];
+        let base = match places.iter().find(|place| !name.is_empty() && place.join("config.json").exists()) {
+            Some(place) => Self { name: name.to_owned(), ..Self::at(place)? },
+            None if hub::is_id(name) => {
+                Self::on_hub((name, adapter.revision.as_deref().unwrap_or("main")), run)?
+            }
+            None => {
+                let problem = format!(
+                    "its base model '{name}' is not here; set base_model_name_or_path in its adapter_config.json"
+                );
+                return Err(anlam_io::Error::content(model, problem).into());
+            }
+        };
+        Ok(Self { adapter: Some(adapter), ..base })
+    }
+
+    fn on_hub((id, revision): (&str, &str), run: &Run) -> Result<Self> {
+        let hub::Snapshot { folder, commit } = hub::snapshot(id, revision, run)?;
+        Ok(Self { folder, name: id.to_owned(), commit: Some(commit), adapter: None })
+    }
+
+    fn at(folder: &Path) -> Result<Self> {
+        if !folder.is_dir() {
+            let problem =
+                format!("there is no such folder; a model on the hub is written {HUB_PREFIX}owner/name");
+            return Err(anlam_io::Error::content(folder, problem).into());
+        }
+        Ok(Self {
+            folder: folder.to_owned(),
+            name: folder.display().to_string(),
+            commit: None,
+            adapter: None,
+        })
+    }
+
+    /// What the saved head is for.
+    pub fn purpose(&self) -> Result<Purpose> {
+        match &self.adapter {
+            Some(adapter) if adapter.purpose != Purpose::States => Ok(adapter.purpose),
+            _ => Ok(Config::read(&self.folder)?.saved_purpose()?),
+        }
+    }
+
+    /// Opens it for inference, with the adapter merged in.
+    pub fn open(&self, purpose: Purpose, backend: &Backend) -> Result<Encoder> {
+        Ok(Encoder::open(
+            &self.folder,
+            Setup { purpose, adapter: self.adapter.as_ref(), ..Setup::default() },
+            backend,
+        )?)
+    }
+}
