@@ -42,7 +42,7 @@ def torch_states(model: str, threads: str) -> Callable[[Batch], Any]:
 
 
 def prepare(model: str, work: str) -> None:
-    """Tokenizes the sentences, and exports the model for OpenVINO, whole and quantised on other sentences."""
+    """Sorts and tokenizes the sentences, and exports the model for OpenVINO, whole and quantised on other sentences."""
     import nncf
     import openvino
     import torch
@@ -50,7 +50,9 @@ def prepare(model: str, work: str) -> None:
 
     tokenizer, folder = AutoTokenizer.from_pretrained(model), Path(work)
     for text, ids in (("sentences.txt", "ids.json"), ("calibration.txt", "calibration.json")):
-        (folder / ids).write_text(json.dumps(tokenizer((folder / text).read_text().splitlines())["input_ids"]))
+        lines = sorted((folder / text).read_text("utf-8").splitlines(), key=lambda line: len(tokenizer.encode(line)))
+        (folder / text).write_text("\n".join(lines), "utf-8")
+        (folder / ids).write_text(json.dumps(tokenizer(lines)["input_ids"]))
     encoder = AutoModel.from_pretrained(model, add_pooling_layer=False).eval()
     example = dict(zip(("input_ids", "attention_mask"), map(torch.from_numpy, batches(work, 8)[0]), strict=True))
     exported = openvino.convert_model(encoder, example_input=example)
@@ -84,7 +86,7 @@ def openvino(precision: str, work: str, threads: str, states: str) -> None:
 
         if not rates:
             np.save(states, np.concatenate([run(batch) for batch in batches(work, size)]))
-        rates += [rate(run, batches(work, size), streams) for _ in range(2)]
+        rates.append(rate(run, batches(work, size), streams))
     print(max(rates))
 
 
@@ -134,6 +136,21 @@ def lstm(threads: str) -> None:
         optimizer.zero_grad()
 
     print(rate(step, [(None, np.ones(1))] * 40))
+
+
+def parity(model: str, work: str, states: str, adapter: str, merged: str) -> None:
+    """The largest gaps: of anlam's f32 states from transformers', and of PEFT's logits with anlam's adapter from
+    those of the model that anlam merged it into."""
+    import torch
+    from peft import PeftModel
+    from transformers import AutoModelForTokenClassification as Tagger
+
+    run, rows = torch_states(model, "2"), batches(work, 8)
+    expected = np.concatenate([run(batch)[batch[1] == 1] for batch in rows])
+    adapted = PeftModel.from_pretrained(Tagger.from_pretrained(model, num_labels=LABELS), adapter).eval()
+    ids, mask = map(torch.from_numpy, rows[len(rows) // 2])
+    ours, theirs = (tagger(ids, mask).logits[mask == 1] for tagger in (Tagger.from_pretrained(merged), adapted))
+    print(np.abs(np.load(states) - expected).max(), (ours - theirs).abs().max().item())
 
 
 def cosines(states: str, reference: str) -> None:

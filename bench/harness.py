@@ -56,6 +56,7 @@ class Bench:
     data: Path
     work: Path
     glove: Path | None
+    measure: Path
     threads: int
 
     def anlam(self, *arguments: object, threads: int = 0, simd: str = "", keep_output: bool = True) -> Timing:
@@ -74,7 +75,14 @@ class Bench:
     def script(self, name: str, *arguments: object) -> Timing:
         """Runs a script of this folder. If it prints a number, that is the time that counts."""
         run = timed(sys.executable, HERE / name, *arguments, environment={"OPENBLAS_NUM_THREADS": str(self.threads)})
-        return Timing(float(run.output or run.seconds), run.peak_mb)
+        is_figure = run.output.strip().replace(".", "").isdigit()
+        return Timing(float(run.output) if is_figure else run.seconds, run.peak_mb)
+
+    def figures(self, *command: object) -> list[float]:
+        """The numbers that a program, or a script of this folder, prints last."""
+        program = (sys.executable, HERE / str(command[0])) if str(command[0]).endswith(".py") else command[:1]
+        output = timed(*program, *command[1:], environment={"RAYON_NUM_THREADS": str(self.threads)}).output
+        return [float(number) for number in output.splitlines()[-1].split()]
 
     def text(self, kind: str, size: int = 0) -> Path:
         """A text from texts.py, made in another process so that this one stays small."""

@@ -10,33 +10,35 @@ import sys
 import tempfile
 from pathlib import Path
 
+import network_suites
 import suites
 from harness import Bench
 
 ROOT = Path(__file__).resolve().parent.parent
+ALL = suites.ALL | network_suites.ALL
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with corpus/*.zst, analogy/ and similarity/")
+    parser.add_argument("data", type=Path, help="a folder with corpus/*.zst, analogy/, similarity/ and ud/")
     parser.add_argument("--glove", type=Path, help="the folder of Stanford's built GloVe tools; else it is left out")
-    parser.add_argument("--only", nargs="+", choices=suites.ALL, default=list(suites.ALL), help="the suites to run")
+    parser.add_argument("--only", nargs="+", choices=ALL, default=list(ALL), help="the suites to run")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--work", type=Path, help="keep texts and models here, and reuse the texts")
-    parser.add_argument("--anlam", type=Path, help="the binary to time, in place of a fresh release build")
+    parser.add_argument("--build", type=Path, help="the folder of a build to time, in place of a fresh release build")
     options = parser.parse_args()
 
-    if options.anlam is None:
-        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
-    anlam = options.anlam or ROOT / "target" / "release" / "anlam"
+    if options.build is None:
+        subprocess.run(["cargo", "build", "--release", "--locked", "--bins", "--examples"], cwd=ROOT, check=True)
+    build = (options.build or ROOT / "target" / "release").resolve()
     with tempfile.TemporaryDirectory(prefix="anlam-bench-") as scratch:
         work = options.work or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)
-        glove = options.glove and options.glove.resolve()
-        bench = Bench(anlam.resolve(), options.data.resolve(), work.resolve(), glove, options.threads)
+        glove, measure = options.glove and options.glove.resolve(), build / "examples" / "measure"
+        bench = Bench(build / "anlam", options.data.resolve(), work.resolve(), glove, measure, options.threads)
         for name in options.only:
             print(f"running {name}", file=sys.stderr)
-            header, *rows = suites.ALL[name](bench)
+            header, *rows = ALL[name](bench)
             lines = [header, ["---"] + ["--:"] * (len(header) - 1), *rows]
             print(f"### {name}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines), flush=True)
 

@@ -16,7 +16,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const INTERRUPTED: u8 = 130;
 
-/// The toolkit for Turkish text: train word vectors, score them and explore them.
+/// The toolkit for Turkish text: train and explore word and document vectors, and tag, lemmatize and classify.
 #[derive(Parser)]
 #[command(name = "anlam", version)]
 struct Cli {

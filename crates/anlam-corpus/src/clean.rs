@@ -13,7 +13,9 @@ pub fn clean_block(block: &TextBlock, recipe: &Recipe) -> (String, Summary) {
     let mut cleaner = Cleaner { recipe, kept, counts: Summary::default() };
     match block.layout() {
         // All at once, since markup may span lines.
-        Layout::Lines => cleaner.add_document(without_last_newline(block.as_str()), Syntax::Text),
+        Layout::Lines | Layout::Sentences => {
+            cleaner.add_document(without_last_newline(block.as_str()), Syntax::Text)
+        }
         Layout::Cells => block.records().for_each(|cell| cleaner.add_document(cell, Syntax::Text)),
         Layout::WebPage => block.records().for_each(|page| cleaner.add_web_page(page)),
         Layout::WikiPages => block.records().for_each(|page| cleaner.add_wiki_page(page)),

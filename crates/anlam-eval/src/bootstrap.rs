@@ -2,6 +2,8 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
 
 use crate::Resamples;
 
@@ -63,6 +65,18 @@ impl Bootstrap {
         self.estimate(sum.total / count.total, draws.collect())
     }
 
+    /// The ratio of two totals, from what each cluster adds to them.
+    pub fn ratio(&self, clusters: &[[f64; 2]]) -> Estimate {
+        let (mut total, mut draws) = ([0.0; 2], vec![[0.0; 2]; DRAWS]);
+        for (cluster, [above, below]) in clusters.iter().enumerate() {
+            total = [total[0] + above, total[1] + below];
+            for (sums, &count) in draws.iter_mut().zip(self.counts(cluster)) {
+                *sums = [sums[0] + above * f64::from(count), sums[1] + below * f64::from(count)];
+            }
+        }
+        self.estimate(total[0] / total[1], draws.into_iter().map(|[above, below]| above / below).collect())
+    }
+
     /// A statistic with its value in each draw. NaN stands for undefined.
     pub(crate) fn estimate(&self, value: f64, mut draws: Vec<f64>) -> Estimate {
         let round = |value: &f64| value.is_finite().then(|| (value * 1e4).round() / 1e4);
@@ -113,6 +127,19 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// The mean of runs that differ only in their seeds, with Student's interval for it.
+    pub fn over_runs(values: &[f64]) -> Self {
+        let (count, mean) = (values.len() as f64, values.mean());
+        let reach = StudentsT::new(0.0, 1.0, count - 1.0)
+            .ok()
+            .map(|t| t.inverse_cdf(0.975) * values.std_dev() / count.sqrt());
+        Self {
+            value: mean.is_finite().then_some(mean),
+            interval: reach.map(|reach| [mean - reach, mean + reach]),
+            resamples: None,
+        }
+    }
+
     pub(crate) fn half_width(&self) -> Option<f64> {
         self.interval.map(|[low, high]| (high - low) / 2.0)
     }

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod compression;
+pub mod conllu;
 mod error;
 mod folder;
 pub mod input;
@@ -9,6 +10,7 @@ mod model_file;
 mod npy;
 mod output;
 mod progress;
+mod table_output;
 mod tensor;
 
 pub use checkpoint::{Checkpoint, Leftovers};
@@ -19,4 +21,5 @@ pub use model_file::{FORMAT_VERSION, ModelFile, ModelWriter};
 pub use npy::NpyWriter;
 pub use output::{AtomicFile, Destination};
 pub use progress::{Progress, Run, Unit};
+pub use table_output::TableKind;
 pub use tensor::{Bytes, Element, Tensor};

@@ -99,6 +99,11 @@ impl ModelFile {
         Ok(Tensor::from_bytes(&self.bytes, self.data_start + start..self.data_start + end))
     }
 
+    /// The model file that the byte tensor `name` holds.
+    pub fn nested(&self, name: &str) -> Result<Self> {
+        Self::parse(&self.path, Bytes::new(self.tensor::<u8>(name)?))
+    }
+
     /// An error saying that this file's parts do not fit together.
     pub fn damaged(&self, problem: impl std::fmt::Display) -> Error {
         Error::content(&self.path, format!("the model is damaged: {problem}"))

@@ -1,6 +1,7 @@
 //! The jobs that `bench/` times and checks beside PyTorch. Each prints its rate.
 //!
-//! `measure infer MODEL PRECISION TEXT [STATES]`, `measure lora|full MODEL PRECISION TEXT [OUT]`, `measure lstm PRECISION`
+//! `measure infer MODEL PRECISION TEXT [STATES]`, `measure lora|full MODEL PRECISION TEXT [OUT]`, `measure lstm PRECISION`.
+//! The precision `cuda` is f32 on the GPU.
 
 use std::path::Path;
 use std::time::Instant;
@@ -11,7 +12,7 @@ use anlam_nn::encoder::{
 };
 use anlam_nn::ops::{Bags, Choice, Linear, Lstm, cross_entropy, look_up};
 use anlam_nn::train::{Example, Schedule, Task, train};
-use anlam_nn::{Backend, Builder, Init, Matrix, Pass, Precision, Spans, Weight};
+use anlam_nn::{Backend, BackendOptions, Builder, DeviceKind, Init, Matrix, Pass, Precision, Spans, Weight};
 use clap::ValueEnum;
 
 #[global_allocator]
@@ -23,7 +24,12 @@ const LABELS: usize = 17;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let backend = |precision| Precision::from_str(precision, true).map(Backend::Fused);
+    let backend = |name| -> Result<Backend> {
+        Ok(match name {
+            "cuda" => BackendOptions { precision: None, device: DeviceKind::Cuda }.open()?,
+            precision => Backend::Fused(Precision::from_str(precision, true)?),
+        })
+    };
     let rate = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["infer", model, precision, text, ref out @ ..] => {
             infer(model, &backend(precision)?, text, out.first())?

@@ -68,6 +68,11 @@ impl Backend {
         Self::Plain(Device::Cpu)
     }
 
+    /// The GPU's path: on the GPU in a build with `cuda`, and otherwise on the CPU.
+    pub fn plain() -> Result<Self> {
+        Ok(Self::Plain(Device::cuda_if_available(0)?))
+    }
+
     /// The format of a product. One that `is_sensitive` keeps bf16 in mixed precision, and weights that learn
     /// always do, since their steps would be lost in bytes.
     pub(crate) fn format(&self, is_sensitive: bool, learns: bool) -> Format {

@@ -40,6 +40,11 @@ impl Weight {
         }))
     }
 
+    /// A fixed matrix that is in no file.
+    pub fn constant(values: Vec<f32>, columns: usize) -> Self {
+        Self::new(String::new(), vec![values.len() / columns, columns], values.into())
+    }
+
     /// Its name in the model's file.
     pub fn name(&self) -> &str {
         &self.0.name

@@ -53,7 +53,7 @@ fn windows(model: &str) -> Vec<Window> {
 }
 
 fn backends() -> [Backend; 2] {
-    [EXACT, Backend::plain_cpu()]
+    [EXACT, Backend::plain().unwrap()]
 }
 
 fn open(folder: &Path, purpose: Purpose, adapter: Option<&Adapter>, backend: &Backend) -> Result<Encoder> {

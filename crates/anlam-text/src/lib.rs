@@ -11,7 +11,7 @@ mod tokenizer;
 
 pub use casing::{compose, fold_circumflex, fold_to_ascii, lower};
 pub use damage::is_damaged;
-pub use preprocessing::Preprocessing;
+pub use preprocessing::{Preprocessing, visible_spelling};
 pub use sentences::for_each_sentence;
 pub use stems::stem;
 pub use tokenizer::{Token, TokenKind, tokens};

@@ -1,10 +1,12 @@
 //! How a model turns text into words. It is stored in the model, so training and use agree.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::casing::push_lower;
 use crate::characters::{is_apostrophe, is_invisible, is_word_character};
-use crate::{TokenKind, tokens};
+use crate::{TokenKind, compose, tokens};
 
 /// The way from text to a model's words.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +41,19 @@ impl Preprocessing {
             Self::Turkish if token.contains(needs_respelling) => push_lower(&respell(token), word),
             Self::Turkish => push_lower(token, word),
         }
+    }
+}
+
+/// A token in NFC, with plain hyphens and without invisible characters.
+pub fn visible_spelling(token: &str) -> Cow<'_, str> {
+    if token.is_ascii() {
+        token.into()
+    } else if token.contains(|character| is_invisible(character) || is_hyphen(character))
+        && token.contains(is_word_character)
+    {
+        compose(&respell(token)).into_owned().into()
+    } else {
+        compose(token)
     }
 }
 

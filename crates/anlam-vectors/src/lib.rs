@@ -19,7 +19,7 @@ mod vocabulary;
 pub use affixes::Affixes;
 pub use analogy_rule::AnalogyRule;
 pub use error::{Error, Result};
-pub use lookup::{Origin, WordVector};
+pub use lookup::{Origin, UNIVERSAL_TAGS, WordVector};
 pub use merge::{MergeMethod, merge};
 pub use model::{Card, Vectors, source_name};
 pub use search::Neighbor;

@@ -7,7 +7,8 @@ use crate::affixes::Lenders;
 use crate::{Error, Result, Vectors};
 
 const SUGGESTIONS: usize = 3;
-const UNIVERSAL_TAGS: [&str; 17] = [
+/// The parts of speech of Universal Dependencies.
+pub const UNIVERSAL_TAGS: [&str; 17] = [
     "NOUN", "VERB", "ADJ", "PROPN", "ADV", "NUM", "PRON", "DET", "ADP", "AUX", "CCONJ", "SCONJ", "PART",
     "INTJ", "SYM", "PUNCT", "X",
 ];

@@ -15,6 +15,8 @@ pub enum Error {
     #[error(transparent)]
     Network(anlam_nn::Error),
     #[error(transparent)]
+    Tagger(anlam_tag::Error),
+    #[error(transparent)]
     Data(#[from] crate::data::DataError),
     /// The options contradict each other or are out of range.
     #[error("{0}")]
@@ -37,6 +39,18 @@ impl From<anlam_nn::Error> for Error {
             anlam_nn::Error::Io(error) => Self::Io(error),
             anlam_nn::Error::Setting(message) => Self::Usage(message),
             other => Self::Network(other),
+        }
+    }
+}
+
+impl From<anlam_tag::Error> for Error {
+    fn from(error: anlam_tag::Error) -> Self {
+        match error {
+            anlam_tag::Error::Io(error) => error.into(),
+            anlam_tag::Error::Network(error) => error.into(),
+            anlam_tag::Error::Vectors(error) => error.into(),
+            anlam_tag::Error::Setting(message) => Self::Usage(message),
+            other => Self::Tagger(other),
         }
     }
 }

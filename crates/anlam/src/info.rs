@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anlam_io::Run;
+use anlam_tag::{Outputs, Tagger};
 use anlam_vectors::formats::{Format, Loaded, ReadOptions};
 use anlam_vectors::{Affixes, Card, Ngrams};
 use serde::Serialize;
@@ -10,6 +11,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::encoders::{EncoderInfo, describe_encoder, is_encoder};
 use crate::open::load_vectors;
+use crate::tagging::{is_tagger, open_tagger};
 
 /// What a model holds and how it was made.
 #[derive(Debug, Clone, Serialize)]
@@ -18,6 +20,28 @@ use crate::open::load_vectors;
 pub enum ModelInfo {
     Vectors(VectorsInfo),
     Encoder(EncoderInfo),
+    Tagger(TaggerInfo),
+}
+
+/// What a tagger predicts and how it was made.
+#[derive(Debug, Clone, Serialize)]
+pub struct TaggerInfo {
+    /// What the model is for: `tagger`.
+    pub kind: &'static str,
+    /// What it predicts.
+    pub predicts: Outputs,
+    /// The types of entity that it finds.
+    pub entities: Vec<String>,
+    /// Its settings, sources and scores.
+    #[serde(flatten)]
+    pub card: Card,
+}
+
+impl From<Tagger> for TaggerInfo {
+    fn from(tagger: Tagger) -> Self {
+        let entities = tagger.entity_types().map(str::to_owned).collect();
+        Self { kind: anlam_tag::KIND, predicts: tagger.outputs(), entities, card: tagger.card }
+    }
 }
 
 /// What a set of word vectors holds and how it was made.
@@ -56,6 +80,9 @@ pub struct SubwordInfo {
 pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
     if is_encoder(model) {
         return Ok(ModelInfo::Encoder(describe_encoder(model, run)?));
+    }
+    if is_tagger(model) {
+        return Ok(ModelInfo::Tagger(open_tagger(model, Default::default(), run)?.into()));
     }
     let Loaded { vectors, format } = load_vectors(model, &ReadOptions::default(), run)?;
     let subwords = vectors.subwords();

@@ -11,9 +11,12 @@ pub mod info;
 pub mod merge;
 mod open;
 pub mod query;
+pub mod tagging;
 pub mod text;
 pub mod train;
 
 pub use error::{Error, Result};
 pub use open::{BUNDLED_VECTORS, open_vectors};
-pub use {anlam_io as io, anlam_kernels as kernels, anlam_nn as nn, anlam_vectors as vectors};
+pub use {
+    anlam_io as io, anlam_kernels as kernels, anlam_nn as nn, anlam_tag as tag, anlam_vectors as vectors,
+};

@@ -1,9 +1,13 @@
 //! Asks word vectors about typed words.
 
+use std::path::Path;
+
 use anlam_io::Run;
-use anlam_vectors::{AnalogyRule, Neighbor, Origin, Vectors, WordVector};
+use anlam_tag::{Sentence, Token, Word, Words};
+use anlam_vectors::{AnalogyRule, Neighbor, Origin, UNIVERSAL_TAGS, Vectors, WordVector};
 
 use crate::Result;
+use crate::tagging::{BUNDLED_TAGGER, open_tagger};
 
 const DEFAULT_COUNT: usize = 10;
 
@@ -16,6 +20,9 @@ pub struct NearOptions {
     /// A word to subtract; may be repeated
     #[arg(long, value_name = "WORD")]
     pub minus: Vec<String>,
+    /// List only words that usually have this part of speech, such as NOUN or VERB; may be repeated
+    #[arg(long, value_name = "UPOS", value_delimiter = ',', ignore_case = true, value_parser = UNIVERSAL_TAGS)]
+    pub pos: Vec<String>,
     /// How many words to list
     #[arg(short = 'k', long, value_name = "N", default_value_t = DEFAULT_COUNT)]
     pub count: usize,
@@ -42,7 +49,42 @@ pub struct AnalogyOptions {
 pub fn near(vectors: &Vectors, options: &NearOptions, run: &Run) -> Result<Vec<Neighbor>> {
     let all =
         |words: &[String]| words.iter().map(|word| look_up(vectors, word, run)).collect::<Result<Vec<_>>>();
-    Ok(vectors.near(&all(&options.words)?, &all(&options.minus)?, options.count)?)
+    let (plus, minus) = (all(&options.words)?, all(&options.minus)?);
+    if options.pos.is_empty() {
+        return Ok(vectors.near(&plus, &minus, options.count)?);
+    }
+    let (tagger, mut found, mut seen) =
+        (open_tagger(Path::new(BUNDLED_TAGGER), Default::default(), run)?, Vec::new(), 0);
+    while found.len() < options.count {
+        let nearest = vectors.near(&plus, &minus, (8 * seen).max(options.count.saturating_mul(8)))?;
+        let further: Vec<_> = nearest.into_iter().skip(seen).collect();
+        if further.is_empty() {
+            break;
+        }
+        seen += further.len();
+        let alone = |neighbor: &Neighbor| Sentence {
+            tokens: vec![Token::new(&neighbor.word)],
+            ..Sentence::default()
+        };
+        let mut sentences: Vec<_> = further.iter().map(alone).collect();
+        tagger.annotate(&mut sentences, Words::Given)?;
+        let is_wanted = |word: &Word| {
+            // A vocabulary such as `ev_NOUN` has tags of its own.
+            let own =
+                word.form.rsplit_once('_').map(|split| split.1).filter(|tag| UNIVERSAL_TAGS.contains(tag));
+            own.or(word.upos.as_deref())
+                .is_some_and(|tag| options.pos.iter().any(|wanted| wanted.eq_ignore_ascii_case(tag)))
+        };
+        found.extend(
+            further
+                .into_iter()
+                .zip(&sentences)
+                .filter(|(_, tagged)| tagged.words().all(is_wanted))
+                .map(|pair| pair.0),
+        );
+    }
+    found.truncate(options.count);
+    Ok(found)
 }
 
 /// The best answers to an analogy, best first.

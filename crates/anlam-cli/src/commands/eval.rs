@@ -1,6 +1,7 @@
 //! `eval`, `report` and `plot`.
 
 use anlam::eval::{EvalVectorsOptions, PlotWordsOptions, ReportOptions, eval_vectors, plot_words, report};
+use anlam::tagging::{EvalTaggerOptions, eval_tagger};
 
 use crate::context::Context;
 
@@ -22,12 +23,19 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum Eval {
     /// Score word vectors on analogies and word similarity
-    #[command(after_help = "With no --analogy or --similarity, the five standard benchmarks are run.
+    #[command(
+        after_help = "With no --analogy, --similarity or --probe, the five standard benchmarks are run.
 
 Examples:
   anlam data get benchmarks && anlam eval vectors m.anlam
-  anlam eval vectors m.anlam cc.tr.300.vec --analogy questions/ --similarity pairs.txt -o result.json")]
+  anlam eval vectors m.anlam cc.tr.300.vec --analogy questions/ --similarity pairs.txt -o result.json"
+    )]
     Vectors(EvalVectorsOptions),
+    /// Score a tagger on annotated sentences
+    #[command(after_help = "Examples:
+  anlam eval tagger tr_boun-ud-test.conllu --raw
+  anlam eval tagger names-test.bio -m names.anlam -o result.json")]
+    Tagger(EvalTaggerOptions),
 }
 
 #[derive(clap::Subcommand)]
@@ -46,6 +54,21 @@ impl Command {
             Self::Eval(Eval::Vectors(options)) => {
                 let results = eval_vectors(&EvalVectorsOptions { seed, encoding, ..options }, &context.run)?;
                 context.print(&results, |out| write!(out, "{results}"))
+            }
+            Self::Eval(Eval::Tagger(options)) => {
+                let found = eval_tagger(&EvalTaggerOptions { seed, encoding, ..options }, &context.run)?;
+                context.print(&found, |out| {
+                    write!(out, "{}", found.results)?;
+                    for group in found.confusions.chunk_by(|a, b| a.metric == b.metric) {
+                        writeln!(out, "\ncommonest mistakes in {}: gold, then predicted", group[0].metric)?;
+                        for mistake in group {
+                            let [gold, predicted] = [&mistake.gold, &mistake.predicted]
+                                .map(|side| if side.is_empty() { "(none)" } else { side });
+                            writeln!(out, "  {:>5}  {gold} → {predicted}", mistake.count)?;
+                        }
+                    }
+                    Ok(())
+                })
             }
             Self::Report(options) => {
                 let options = ReportOptions { encoding, ..options };

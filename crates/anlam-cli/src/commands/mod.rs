@@ -6,6 +6,7 @@ mod data;
 mod encoders;
 mod eval;
 mod query;
+mod tagging;
 mod text;
 mod train;
 
@@ -15,6 +16,8 @@ use crate::context::Context;
 pub enum Command {
     #[command(flatten)]
     Text(text::Command),
+    #[command(flatten)]
+    Tagging(tagging::Command),
     #[command(flatten)]
     Corpus(corpus::Command),
     /// Train a model on your own text
@@ -39,6 +42,7 @@ impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         match self {
             Self::Text(command) => command.run(context),
+            Self::Tagging(command) => command.run(context),
             Self::Corpus(command) => command.run(context),
             Self::Train(command) => command.run(context),
             Self::Query(command) => command.run(context),

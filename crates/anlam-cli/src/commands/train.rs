@@ -1,5 +1,7 @@
 //! `train`.
 
+use anlam::info::TaggerInfo;
+use anlam::tagging::{TrainTaggerOptions, train_tagger};
 use anlam::train::{TrainVectorsOptions, train_vectors};
 
 use crate::context::Context;
@@ -12,13 +14,27 @@ pub enum Command {
   anlam train vectors tokens.txt --pretokenized --method skipgram -o sg.anlam
   anlam train vectors reviews.csv --from turkish -o shop.anlam")]
     Vectors(TrainVectorsOptions),
+    /// Train a tagger for parts of speech, features and lemmas, or for entities
+    #[command(after_help = "Examples:
+  anlam train tagger train.conllu --dev dev.conllu -o mine.anlam
+  anlam train tagger names.bio --label-map types.csv -o names.anlam")]
+    Tagger(TrainTaggerOptions),
 }
 
 impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let Self::Vectors(mut options) = self;
-        options.training.seed = context.options.seed;
-        options.input.encoding.clone_from(&context.options.encoding);
-        context.print_saved(&train_vectors(&options, &context.run)?, &options.output)
+        let (seed, encoding) = (context.options.seed, context.options.encoding.clone());
+        match self {
+            Self::Vectors(mut options) => {
+                (options.training.seed, options.input.encoding) = (seed, encoding);
+                context.print_saved(&train_vectors(&options, &context.run)?, &options.output)
+            }
+            Self::Tagger(mut options) => {
+                (options.training.seed, options.encoding) = (seed, encoding);
+                let tagger = train_tagger(&options, &context.run)?;
+                context.run.note(format_args!("saved the tagger to {}", options.output.display()));
+                context.print(&TaggerInfo::from(tagger), |_| Ok(()))
+            }
+        }
     }
 }

@@ -1,9 +1,7 @@
 //! `data list` and `data get`, against a server on the loopback interface.
 
 use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::server::{Request, Server, response, without_proxies};

@@ -37,7 +37,8 @@ fn odd_rows_keep_their_places() {
     (texts[3], texts[500], texts[999]) = (String::new(), "😀😀".into(), "ğ".repeat(5000));
     let rows = texts.iter().enumerate().map(|(number, text)| format!("{number},{text}\n"));
     sandbox.write("a.csv", "id,text\n".to_owned() + &rows.collect::<String>());
-    assert!(sandbox.stdout(&["normalize", "a.csv"]).lines().eq(&texts));
+    sandbox.stdout(&["normalize", "a.csv", "-o", "a.txt"]);
+    assert!(String::from_utf8(sandbox.read("a.txt")).unwrap().lines().eq(&texts));
 }
 
 #[test]

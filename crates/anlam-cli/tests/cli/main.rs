@@ -12,5 +12,8 @@ mod report;
 mod server;
 mod stored;
 mod support;
+mod tables;
+mod tagging;
 mod text;
 mod train;
+mod train_tagger;

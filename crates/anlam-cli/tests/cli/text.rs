@@ -75,9 +75,9 @@ fn an_odd_row_is_neither_lost_nor_moved() {
     let input = rows.join("\n") + "\n";
     assert_eq!(piped(&["tokenize"], &*input), input);
     assert_eq!(piped(&["normalize", "--lower", "--stem", "--restore-diacritics"], &*input), input);
-    for command in ["tokenize", "normalize"] {
+    for (command, key) in [("tokenize", "text"), ("normalize", "normalized")] {
         let objects = json_lines(&piped(&[command, "--json"], &*input));
-        assert_eq!(objects.iter().map(|object| object["text"].as_str().unwrap()).collect::<Vec<_>>(), rows);
+        assert_eq!(objects.iter().map(|object| object[key].as_str().unwrap()).collect::<Vec<_>>(), rows);
     }
 }
 
@@ -108,16 +108,6 @@ fn normalize_composes_and_lowers() {
     let cases =
         [("IĞDIR'IN ÜZÜMÜ İYİ", "ığdır'ın üzümü iyi"), ("I\u{307}NCİR KIR KİR KÂĞIT", "incir kır kir kâğıt")];
     assert_lines(&["normalize", "--lower"], &cases);
-}
-
-#[test]
-fn a_cell_with_line_breaks_stays_one_line() {
-    let sandbox = Sandbox::new();
-    sandbox.write("in.csv", "id,yorum\n1,\"İYİ\nÜRÜN\"\n2,\n3,KIRIK\n");
-    assert_eq!(
-        sandbox.stdout(&["normalize", "--lower", "in.csv", "--text-column", "yorum"]),
-        "iyi ürün\n\nkırık\n"
-    );
 }
 
 #[test]

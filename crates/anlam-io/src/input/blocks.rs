@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::bytes::{is_standard_input, name_of, open_counted};
 use super::lines::Lines;
-use super::records::{Batch, Layout, Records};
+use super::records::{Batch, Cells, Header, Layout, Records};
 use super::text::{check_utf8, decode};
 use super::{InputOptions, Inputs, map_in_order};
 use crate::{Error, Result, Run, Unit};
@@ -24,6 +24,8 @@ pub struct TextBlock<'a> {
     layout: Layout,
     text: &'a str,
     ends: Option<&'a [usize]>,
+    first_line: u64,
+    table: Option<(&'a Header, &'a [Cells])>,
 }
 
 impl<'a> TextBlock<'a> {
@@ -52,6 +54,16 @@ impl<'a> TextBlock<'a> {
     /// The file they come from, as messages name it.
     pub fn path(&self) -> &'a Path {
         self.path
+    }
+
+    /// The line of its file that it starts on, unless it is from a table.
+    pub fn first_line(&self) -> u64 {
+        self.first_line
+    }
+
+    /// The table that the records are from, with their whole rows if the job asked for those.
+    pub fn table(&self) -> Option<(&'a Header, &'a [Cells])> {
+        self.table
     }
 
     /// How many records of all inputs come before this block.
@@ -86,6 +98,7 @@ impl Inputs {
             run,
             bytes_read: bytes_read.clone(),
             records: 0,
+            is_new: false,
         };
         let progress = (!self.paths().iter().any(|path| is_typed(path)))
             .then(|| run.progress(stage, self.stored_bytes(), Unit::Bytes));
@@ -100,6 +113,8 @@ impl Inputs {
                     layout: batch.layout,
                     text,
                     ends: batch.ends.as_deref(),
+                    first_line: batch.first_line,
+                    table: batch.table.as_ref().map(|(header, rows)| (&**header, &rows[..])),
                 }))
             },
             |mapped| {
@@ -132,6 +147,8 @@ struct Reader<'a> {
     run: &'a Run,
     bytes_read: Arc<AtomicU64>,
     records: u64,
+    /// Whether the open file has given no block yet.
+    is_new: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -139,8 +156,15 @@ impl<'a> Reader<'a> {
         loop {
             self.run.check()?;
             if let Some((path, records)) = &mut self.open {
-                let batch = records.next_batch(if is_typed(path) { 1 } else { self.inputs.block_bytes })?;
-                if batch.records > 0 {
+                let batch = records.next_batch(
+                    if is_typed(path) { 1 } else { self.inputs.block_bytes },
+                    self.inputs.keeps_cells,
+                )?;
+                // A table of no rows still has columns to write.
+                if batch.records > 0
+                    || std::mem::take(&mut self.is_new) && self.inputs.keeps_cells && batch.table.is_some()
+                {
+                    self.is_new = false;
                     let first_record = self.records;
                     self.records += batch.records;
                     return Ok(Some(Block { path: name_of(path), first_record, batch }));
@@ -150,8 +174,8 @@ impl<'a> Reader<'a> {
             let bytes = open_counted(path, self.bytes_read.clone())?;
             let text = decode(bytes, self.options.encoding.as_deref(), name_of(path))?;
             let lines = Lines::new(text, name_of(path), is_typed(path))?;
-            self.open =
-                Some((path, Records::open(lines, self.options, self.inputs.takes_documents, self.run)?));
+            self.is_new = true;
+            self.open = Some((path, Records::open(lines, self.options, self.inputs, self.run)?));
         }
     }
 }

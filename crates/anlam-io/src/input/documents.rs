@@ -1,4 +1,4 @@
-//! Files whose markup spans lines, cut into whole pages: HTML and MediaWiki dumps.
+//! Files whose markup spans lines, cut into whole pages: HTML, MediaWiki dumps and CoNLL-U.
 
 use std::io::BufRead;
 use std::path::PathBuf;
@@ -48,12 +48,20 @@ impl Document {
         while !self.is_finished && text.len() < bytes {
             match self.layout {
                 Layout::WikiPages => ends.extend(self.read_wiki_page(&mut text)?),
+                Layout::Sentences => ends.extend(self.read_sentence(&mut text)?),
                 _ => ends.push(self.read_web_page(&mut text)?),
             }
         }
         let first_line = self.line;
         self.line += count_newlines(&text);
-        Ok(Batch { layout: self.layout, text, records: ends.len() as u64, ends: Some(ends), first_line })
+        Ok(Batch {
+            layout: self.layout,
+            text,
+            records: ends.len() as u64,
+            ends: Some(ends),
+            first_line,
+            table: None,
+        })
     }
 
     /// Reads through the next `</html>`, so that pages joined into one file stream too.
@@ -63,6 +71,18 @@ impl Document {
         }
         text.push(b' ');
         Ok(text.len() - 1)
+    }
+
+    fn read_sentence(&mut self, text: &mut Vec<u8>) -> Result<Option<usize>> {
+        let first = text.len();
+        loop {
+            let line = text.len();
+            self.is_finished = self.text.read_until(b'\n', text).map_err(Error::reading(&self.path))? == 0;
+            if text[line..].trim_ascii().is_empty() {
+                text.extend((text.len() > first && !text.ends_with(b"\n")).then_some(b'\n'));
+                return Ok((text.len() > first).then(|| text.len() - 1));
+            }
+        }
     }
 
     /// Page text is escaped, so the closing tag cannot occur inside a page.

@@ -1,10 +1,12 @@
 //! JSON Lines: one object a line, whose keys are the columns.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
 use super::lines::Lines;
-use super::{InputOptions, columns};
-use crate::{Error, Result, Run};
+use super::{Cells, Header, InputOptions, columns};
+use crate::{Error, Result, Run, TableKind};
 
 /// Some exporters leave empty values out, so the first object may not show every key.
 const SAMPLE_LINES: usize = 64;
@@ -12,6 +14,7 @@ const SAMPLE_LINES: usize = 64;
 pub(super) struct JsonLines {
     lines: Lines,
     key: String,
+    pub header: Arc<Header>,
     without_key: u64,
     run: Run,
 }
@@ -30,16 +33,18 @@ impl JsonLines {
                 keys.extend(parse(&lines, index)?);
             }
         }
-        let mut keys: Vec<_> = keys.into_iter().map(|(key, _)| key).collect();
+        let keys: Vec<_> = keys.into_iter().map(|(key, _)| key).collect();
         let key = match columns::choose(&keys, options.text_column.as_deref()) {
-            Ok(column) => keys.swap_remove(column),
+            Ok(column) => keys[column].clone(),
             Err(_) if keys.is_empty() => String::new(),
             Err(problem) => return Err(Error::content(lines.path(), problem)),
         };
-        Ok(Self { lines, key, without_key: 0, run: run.clone() })
+        let header = Header { names: keys, is_written: true, kind: TableKind::JsonLines }.into();
+        Ok(Self { lines, key, header, without_key: 0, run: run.clone() })
     }
 
-    pub fn next_text(&mut self) -> Result<Option<String>> {
+    /// The next object's text, and the whole object.
+    pub fn next_record(&mut self) -> Result<Option<(String, Cells)>> {
         skip_blank(&mut self.lines)?;
         if self.lines.peek(0)?.is_none() {
             self.note_missing();
@@ -59,8 +64,9 @@ impl JsonLines {
                 String::new()
             }
         };
+        let object = Cells::Object(self.lines.peeked(0).to_owned());
         self.lines.advance(1);
-        Ok(Some(text))
+        Ok(Some((text, object)))
     }
 
     fn note_missing(&mut self) {

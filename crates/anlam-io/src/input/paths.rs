@@ -20,6 +20,8 @@ pub struct Inputs {
     skipped: Vec<PathBuf>,
     skipped_noted: Arc<Once>,
     pub(super) takes_documents: bool,
+    pub(super) takes_sentences: bool,
+    pub(super) keeps_cells: bool,
     pub(super) block_bytes: usize,
 }
 
@@ -32,6 +34,8 @@ impl Inputs {
             skipped: Vec::new(),
             skipped_noted: Arc::new(Once::new()),
             takes_documents: false,
+            takes_sentences: false,
+            keeps_cells: false,
             block_bytes: 1 << 20,
         };
         for path in paths {
@@ -50,6 +54,16 @@ impl Inputs {
     /// For a job that strips markup: web pages and MediaWiki dumps come as whole pages, not as lines.
     pub fn with_documents(self) -> Self {
         Self { takes_documents: true, ..self }
+    }
+
+    /// For a job that reads CoNLL-U: such a file comes as whole sentences, not as lines.
+    pub fn with_sentences(self) -> Self {
+        Self { takes_sentences: true, ..self }
+    }
+
+    /// For a job that writes tables again: blocks hold every cell of their rows.
+    pub fn with_cells(self) -> Self {
+        Self { keeps_cells: true, ..self }
     }
 
     /// For a job that is slow, or makes much from little: blocks of about `bytes`, in place of 1 MB.

@@ -1,13 +1,14 @@
 //! The texts of one file: its lines, or the cells of its text column.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::InputOptions;
 use super::documents::Document;
 use super::json_lines::JsonLines;
 use super::lines::Lines;
 use super::table::Table;
-use crate::{Compression, Error, Result, Run};
+use super::{InputOptions, Inputs};
+use crate::{Compression, Error, Result, Run, TableKind, conllu};
 
 /// Room for the line that crosses the end of a block.
 const SLACK_BYTES: usize = 16 << 10;
@@ -23,6 +24,40 @@ pub enum Layout {
     WebPage,
     /// The XML of each page of a MediaWiki dump, up to its `</page`.
     WikiPages,
+    /// Sentences of CoNLL-U, each with the blank line after it.
+    Sentences,
+}
+
+/// A table's columns.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Header {
+    /// Their names, or their numbers if the file has none.
+    pub names: Vec<String>,
+    /// Whether the names are the file's own.
+    pub is_written: bool,
+    /// The kind of the file.
+    pub kind: TableKind,
+}
+
+impl Header {
+    /// `name`, with a number after it if a column already has it.
+    pub fn unused(&self, name: &str) -> String {
+        let numbered = (2..).map(|number| format!("{name}_{number}"));
+        [name.to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| !self.names.contains(name))
+            .unwrap_or_default()
+    }
+}
+
+/// A whole row of a table.
+#[derive(Debug, Clone)]
+pub enum Cells {
+    /// A cell for each column.
+    Listed(Vec<String>),
+    /// A JSON object, as it was written.
+    Object(String),
 }
 
 pub(super) enum Records {
@@ -42,13 +77,17 @@ pub(super) struct Batch {
     pub records: u64,
     /// The line that `text` starts on, if it is unchecked.
     pub first_line: u64,
+    /// The table that the records are from, with their whole rows if the job keeps those.
+    pub table: Option<(Arc<Header>, Vec<Cells>)>,
 }
 
 impl Records {
-    pub fn open(mut lines: Lines, options: &InputOptions, takes_documents: bool, run: &Run) -> Result<Self> {
+    pub fn open(mut lines: Lines, options: &InputOptions, inputs: &Inputs, run: &Run) -> Result<Self> {
         let extension = extension(lines.path());
         match Document::recognise(lines.head(), &extension) {
-            Some(layout) if takes_documents => return Ok(Self::Document(Document::new(lines, layout))),
+            Some(layout) if inputs.takes_documents => {
+                return Ok(Self::Document(Document::new(lines, layout)));
+            }
             Some(Layout::WikiPages) => {
                 let problem = "this is a wiki dump; turn it into text with `anlam corpus` first";
                 return Err(Error::content(lines.path(), problem));
@@ -58,6 +97,9 @@ impl Records {
         let is_json = match extension.as_str() {
             "jsonl" | "ndjson" | "json" => true,
             "csv" | "tsv" | "tab" => false,
+            _ if inputs.takes_sentences && conllu::recognises(lines.path(), lines.head()) => {
+                return Ok(Self::Document(Document::new(lines, Layout::Sentences)));
+            }
             _ if options.text_column.is_some() => JsonLines::recognises(&mut lines)?,
             _ => return Ok(Self::Plain(lines)),
         };
@@ -69,32 +111,46 @@ impl Records {
     }
 
     /// Whole records up to at least `bytes`; none at the end of the file.
-    pub fn next_batch(&mut self, bytes: usize) -> Result<Batch> {
+    pub fn next_batch(&mut self, bytes: usize, keeps_cells: bool) -> Result<Batch> {
         let mut text = Vec::with_capacity(bytes + SLACK_BYTES);
-        let next_text: &mut dyn FnMut() -> Result<Option<String>> = match self {
+        let (header, next_row): (_, &mut dyn FnMut() -> Result<Option<_>>) = match self {
             Self::Plain(lines) => {
                 let first_line = lines.number(0);
                 let records = lines.take_bulk(bytes, &mut text)?;
-                return Ok(Batch { layout: Layout::Lines, text, ends: None, records, first_line });
+                return Ok(Batch {
+                    layout: Layout::Lines,
+                    text,
+                    ends: None,
+                    records,
+                    first_line,
+                    table: None,
+                });
             }
             Self::Document(document) => return document.next_batch(bytes, text),
-            Self::Table(table) => &mut || table.next_text(),
-            Self::JsonLines(objects) => &mut || objects.next_text(),
+            Self::Table(table) => (table.header.clone(), &mut || table.next_record()),
+            Self::JsonLines(objects) => (objects.header.clone(), &mut || objects.next_record()),
         };
-        let mut ends = Vec::new();
-        while text.len() < bytes
-            && let Some(record) = next_text()?
+        let (mut ends, mut rows, mut size) = (Vec::new(), Vec::new(), 0);
+        while size < bytes
+            && let Some((record, row)) = next_row()?
         {
             text.extend_from_slice(record.as_bytes());
             ends.push(text.len());
             text.push(b'\n');
+            size += match &row {
+                Cells::Listed(cells) if keeps_cells => cells.iter().map(|cell| cell.len() + 1).sum(),
+                Cells::Object(line) if keeps_cells => line.len(),
+                _ => record.len() + 1,
+            };
+            rows.extend(keeps_cells.then_some(row));
         }
-        Ok(Batch { layout: Layout::Cells, text, records: ends.len() as u64, ends: Some(ends), first_line: 1 })
+        let (records, table) = (ends.len() as u64, Some((header, rows)));
+        Ok(Batch { layout: Layout::Cells, text, records, ends: Some(ends), first_line: 1, table })
     }
 }
 
 /// The extension under any compression suffix, in lower case.
-fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     let inner = Compression::named_by(path).and(path.file_stem()).map_or(path, Path::new);
     inner.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::bytes::name_of;
 use super::lines::Lines;
 use super::rows::{Dialect, Row};
 use super::sniff::{self, Sample};
-use super::{InputOptions, columns, open_text};
-use crate::{Error, Result, Run};
+use super::{Cells, Header, InputOptions, columns, open_text};
+use crate::{Error, Result, Run, TableKind, table_output};
 
 const MOST_TITLE_ROWS: usize = 20;
 
@@ -39,6 +40,7 @@ pub(super) struct Table {
     lines: Lines,
     dialect: Dialect,
     text_column: usize,
+    pub header: Arc<Header>,
 }
 
 impl Table {
@@ -54,7 +56,8 @@ impl Table {
             },
         };
         let Some(first) = sample.rows.get(titles) else {
-            return Ok(Self { lines, dialect: sample.dialect, text_column: 0 });
+            let header = Header { names: Vec::new(), is_written: false, kind: TableKind::Delimited(b',') };
+            return Ok(Self { lines, dialect: sample.dialect, text_column: 0, header: header.into() });
         };
         let (line, mut names) = (first.line, first.fields.clone());
         if options.no_header {
@@ -78,7 +81,22 @@ impl Table {
         if !options.no_header {
             sample.dialect.take_row(&mut lines)?;
         }
-        Ok(Self { lines, dialect: Dialect { width: Some(names.len()), ..sample.dialect }, text_column })
+        let dialect = Dialect { width: Some(names.len()), ..sample.dialect };
+        if options.no_header {
+            names = (1..=names.len()).map(|number| number.to_string()).collect();
+        }
+        let kind = match dialect.separator {
+            b'\n' | b' ' => {
+                TableKind::named_by(lines.path()).ok().flatten().unwrap_or(TableKind::Delimited(b','))
+            }
+            separator => TableKind::Delimited(separator),
+        };
+        Ok(Self {
+            lines,
+            dialect,
+            text_column,
+            header: Header { names, is_written: !options.no_header, kind }.into(),
+        })
     }
 
     /// The next row, with exactly one cell for each column.
@@ -98,8 +116,11 @@ impl Table {
         Ok(Some(row))
     }
 
-    pub fn next_text(&mut self) -> Result<Option<String>> {
-        Ok(self.next_row()?.map(|mut row| row.fields.swap_remove(self.text_column)))
+    /// The next row's text, and all its cells.
+    pub fn next_record(&mut self) -> Result<Option<(String, Cells)>> {
+        let Some(Row { mut fields, .. }) = self.next_row()? else { return Ok(None) };
+        fields.iter_mut().for_each(table_output::unescape);
+        Ok(Some((fields[self.text_column].clone(), Cells::Listed(fields))))
     }
 }
 

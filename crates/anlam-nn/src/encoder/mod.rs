@@ -41,6 +41,7 @@ pub use windows::{Batch, Window};
 
 /// Which weights training may change.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "one is made for each model that is opened")]
 pub enum Tuning {
     /// None. An adapter is merged into the weights.
     #[default]
@@ -79,6 +80,7 @@ pub struct Encoder {
     head: Option<Head>,
     labels: Vec<String>,
     weights: Vec<Weight>,
+    sample: Vec<f32>,
     /// The settings of an adapter that is not merged.
     lora: Option<LoraSettings>,
 }
@@ -94,12 +96,12 @@ impl Encoder {
             Ok(built)
         };
         let (tokenizer, network) = rayon::join(|| Tokenizer::open(folder, &config), network);
-        let ((body, head, labels, weights), tokenizer) = (network?, tokenizer?);
+        let ((body, head, labels, weights, sample), tokenizer) = (network?, tokenizer?);
         let lora = match setup.tuning {
             Tuning::Lora(new) => Some(setup.adapter.map_or(new, |adapter| adapter.settings.clone())),
             _ => None,
         };
-        Ok(Self { config, tokenizer, folder: folder.to_owned(), body, head, labels, weights, lora })
+        Ok(Self { config, tokenizer, folder: folder.to_owned(), body, head, labels, weights, sample, lora })
     }
 
     fn read(folder: &Path) -> Result<(Config, Tensors)> {
@@ -111,6 +113,16 @@ impl Encoder {
     /// Every weight, an unmerged adapter's included.
     pub fn weights(&self) -> &[Weight] {
         &self.weights
+    }
+
+    /// Some numbers of each projection as the checkpoint has them, which tell it from any other.
+    pub fn sample(&self) -> &[f32] {
+        &self.sample
+    }
+
+    /// The weights of an adapter that is not merged.
+    pub fn adapter_weights(&self) -> impl Iterator<Item = &Weight> {
+        self.weights.iter().filter(|weight| adapter::is_lora(weight))
     }
 
     /// The names of the head's outputs.
@@ -150,7 +162,7 @@ impl Encoder {
     }
 }
 
-type Network = (Body, Option<Head>, Vec<String>, Vec<Weight>);
+type Network = (Body, Option<Head>, Vec<String>, Vec<Weight>, Vec<f32>);
 
 fn build(config: &Config, tensors: &Tensors, setup: &Setup) -> Result<Network> {
     let Setup { purpose, tuning, adapter, seed, .. } = setup;
@@ -173,11 +185,11 @@ fn build(config: &Config, tensors: &Tensors, setup: &Setup) -> Result<Network> {
         labels.clear();
     }
     let mut builder = Builder::reading(&source);
-    let mut parts = Parts { builder: &mut builder, config, setup };
-    let body = Body::new(&mut parts)?;
+    let mut sample = Vec::new();
+    let body = Body::new(&mut Parts { builder: &mut builder, config, setup, sample: &mut sample })?;
     let body_weights = builder.weights().len();
     let head = builder.allowing_new(seed, |builder| {
-        Head::new(&mut Parts { builder, config, setup }, &source, labels.len())
+        Head::new(&mut Parts { builder, config, setup, sample: &mut Vec::new() }, &source, labels.len())
     })?;
     let mut weights = builder.weights().to_vec();
     if let Some(adapter) = adapter {
@@ -193,5 +205,5 @@ fn build(config: &Config, tensors: &Tensors, setup: &Setup) -> Result<Network> {
         );
     }
     weights.retain(|weight| matches!(tuning, Tuning::Lora(_)) || !adapter::is_lora(weight));
-    Ok((body, head, labels, weights))
+    Ok((body, head, labels, weights, sample))
 }

@@ -8,6 +8,8 @@ use super::{Adapter, Config, Purpose, Setup, Tuning};
 use crate::ops::{LayerNorm, Linear, Lora, Projection};
 use crate::{Builder, Init, Result, Source, Stored};
 
+const SAMPLED: usize = 64;
+
 /// An adapter's tensors over a checkpoint's.
 pub(super) struct Layered<'a> {
     pub base: &'a Tensors,
@@ -49,12 +51,15 @@ pub(super) struct Parts<'a, 'b> {
     pub builder: &'a mut Builder<'b>,
     pub config: &'a Config,
     pub setup: &'a Setup<'a>,
+    /// The first numbers of each projection, before an adapter changes them.
+    pub sample: &'a mut Vec<f32>,
 }
 
 impl Parts<'_, '_> {
     /// The projection `name`, with the adapter's update beside it or merged into it.
     pub fn projection(&mut self, name: &str, shape: [usize; 2], has_bias: bool) -> Result<Projection> {
         let mut projection = Projection::new(self.builder, name, shape, has_bias)?;
+        self.sample.extend(projection.weight.matrix().values().iter().take(SAMPLED));
         let (family, [down, up]) =
             (self.config.family, ["A", "B"].map(|side| format!("{name}.lora_{side}.weight")));
         let (settings, seed) = match self.setup {

@@ -31,14 +31,18 @@ fn run(
     let loss = multiply(&mut pass, output.clone(), &Matrix::new(uneven, output.columns())).unwrap();
     let mut gradients = Gradients::default();
     pass.backward(&loss, &mut gradients).unwrap();
-    let gradient =
-        |weight: &Weight| (weight.name().to_owned(), gradients.to_vec(weight).unwrap().expect(weight.name()));
+    let gradient = |weight: &Weight| {
+        (
+            weight.name().to_owned(),
+            gradients.to_vec(weight).unwrap().unwrap_or_else(|| panic!("{}", weight.name())),
+        )
+    };
     let learning = builder.weights().iter().filter(|weight| weight.learns());
     learning.map(gradient).chain([("output".to_owned(), output.to_floats().unwrap().to_vec())]).collect()
 }
 
 fn check(widths: &[usize], build: impl Fn(&mut Builder) -> Model) {
-    let expected = run(&Backend::plain_cpu(), widths, &build);
+    let expected = run(&Backend::plain().unwrap(), widths, &build);
     for (precision, allowed) in
         [(Precision::F32, 1e-4), (Precision::Bf16, 0.02), (Precision::Mixed, 0.04), (Precision::Int8, 0.04)]
     {
@@ -192,7 +196,7 @@ fn lstm() {
 
 #[test]
 fn an_lstm_goes_on_step_by_step() {
-    for backend in [Backend::Fused(Precision::F32), Backend::plain_cpu()] {
+    for backend in [Backend::Fused(Precision::F32), Backend::plain().unwrap()] {
         let lstm = Lstm::new(&mut Builder::fresh(1), "lstm", [2, 5], 1).unwrap();
         let (pass, x) = (&mut Pass::inference(&backend), vec![0.5, -1.0, 2.0, 0.1, -0.7, 0.3]);
         let whole = lstm.forward(pass, &Matrix::new(x.clone(), 2), &Spans::from_lengths([3])).unwrap();

@@ -22,6 +22,9 @@ pub trait Task: Sync {
         1.0
     }
 
+    /// Told before an epoch starts or is resumed.
+    fn begin_epoch(&self, _epoch: usize) {}
+
     /// The examples of one epoch, in any order.
     fn examples(&self, epoch: usize) -> Vec<Example>;
 
@@ -51,8 +54,19 @@ pub struct Schedule {
     pub clip: f32,
     /// The epochs without a better dev score after which training stops.
     pub patience: usize,
+    /// A second stage, if there is one. Training does not stop early before it.
+    pub restart: Option<Restart>,
     /// Decides the order of the examples, and dropout.
     pub seed: u64,
+}
+
+/// Where the learning rate warms up and decays a second time.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Restart {
+    /// The first epoch of the second stage.
+    pub epoch: usize,
+    /// Its peak rate, as a share of the first stage's.
+    pub rate_share: f32,
 }
 
 impl Default for Schedule {
@@ -65,15 +79,27 @@ impl Default for Schedule {
             weight_decay: 0.01,
             clip: 1.0,
             patience: 10,
+            restart: None,
             seed: 1,
         }
     }
 }
 
 impl Schedule {
-    /// The rate when a share `done` of the run is over.
-    fn rate_at(&self, done: f32) -> f32 {
-        self.rate * (done / self.warmup).min((1.0 - done) / (1.0 - self.warmup))
+    /// The rate when a share `done` of `epoch` is over.
+    fn rate_at(&self, epoch: usize, done: f32) -> f32 {
+        let (stage, share) = match self.restart {
+            Some(restart) if epoch >= restart.epoch => (restart.epoch..self.epochs, restart.rate_share),
+            restart => (0..restart.map_or(self.epochs, |restart| restart.epoch), 1.0),
+        };
+        let done = ((epoch - stage.start) as f32 + done) / stage.len() as f32;
+        share * self.rate * (done / self.warmup).min((1.0 - done) / (1.0 - self.warmup))
+    }
+
+    /// Whether to stop when `epochs` are over, of which the last `since_best` were no better.
+    fn stops(&self, epochs: usize, since_best: usize) -> bool {
+        let in_last_stage = epochs.saturating_sub(self.restart.map_or(0, |restart| restart.epoch));
+        epochs == self.epochs || since_best.min(in_last_stage) >= self.patience.max(1)
     }
 }
 
@@ -123,6 +149,7 @@ fn fit(
     let total = (schedule.epochs.saturating_sub(first) as u64).saturating_mul(rows(&task.examples(first)));
     let progress = run.progress("training", Some(total), Unit::Items("tokens"));
     for epoch in first..schedule.epochs {
+        task.begin_epoch(epoch);
         let batches = batches::draw(task.examples(epoch), schedule.batch, mix(schedule.seed, epoch));
         progress.advance(batches.iter().take(state.position.batch).map(|batch| rows(batch)).sum());
         for (index, batch) in batches.iter().enumerate().skip(state.position.batch) {
@@ -131,8 +158,8 @@ fn fit(
             }
             let seed = mix(mix(schedule.seed, epoch), index);
             let Sums { gradients, loss, count } = backpropagate(task, backend, batch, seed)?;
-            let done = (epoch as f32 + (index as f32 + 0.5) / batches.len() as f32) / schedule.epochs as f32;
-            let is_finite = state.optimizer.step(gradients, count, schedule, schedule.rate_at(done))?;
+            let rate = schedule.rate_at(epoch, (index as f32 + 0.5) / batches.len() as f32);
+            let is_finite = state.optimizer.step(gradients, count, schedule, rate)?;
             if !is_finite || !loss.is_finite() {
                 return Err(Error::Diverged { rate: schedule.rate });
             }
@@ -140,7 +167,7 @@ fn fit(
             progress.advance(rows(batch));
             progress.describe(|| state.position.describe(schedule.epochs));
         }
-        if state.end_epoch(task.dev_score()?) >= schedule.patience.max(1) || epoch + 1 == schedule.epochs {
+        if schedule.stops(epoch + 1, state.end_epoch(task.dev_score()?)) {
             break;
         }
         pause(state)?;

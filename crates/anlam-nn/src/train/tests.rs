@@ -17,6 +17,7 @@ const SCHEDULE: Schedule = Schedule {
     weight_decay: 0.01,
     clip: 1.0,
     patience: 9,
+    restart: None,
     seed: 1,
 };
 
@@ -89,7 +90,7 @@ fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 #[test]
 fn both_forms_learn_and_take_the_same_steps() {
-    let [fused, plain] = [FUSED, Backend::plain_cpu()].map(|backend| {
+    let [fused, plain] = [FUSED, Backend::plain().unwrap()].map(|backend| {
         let task = Parity::new();
         let epochs = on_one_thread(|| train(&task, &backend, &SCHEDULE, None, &Run::default())).unwrap();
         assert!(epochs[5].loss < 0.1 && epochs[0].loss > 0.3, "{epochs:?}");

@@ -58,6 +58,12 @@ impl Token {
     pub fn text(self, text: &str) -> &str {
         &text[self.start..self.end]
     }
+
+    /// Whether no space follows it in `text`. `next` is the token after it, unless its sentence ends.
+    pub fn touches(self, next: Option<&Self>, text: &str) -> bool {
+        text[self.end..].starts_with(|next: char| !next.is_whitespace())
+            && next.is_none_or(|next| next.start == self.end)
+    }
 }
 
 /// The tokens of `text` in order. Only spaces, control and invisible characters lie between them.

@@ -13,7 +13,7 @@ use anlam_vectors::eval::{
 use clap::ValueEnum;
 
 use crate::open::open_finite;
-use crate::{Error, Result, data};
+use crate::{Error, Result, data, tagging};
 
 /// What [`eval_vectors`] scores, and how.
 #[derive(Debug, Clone, clap::Args)]
@@ -27,6 +27,15 @@ pub struct EvalVectorsOptions {
     /// Word pairs with scores: a file, or a folder of files
     #[arg(long, value_name = "PATH")]
     pub similarity: Vec<PathBuf>,
+    /// Train a small BiLSTM over the vectors on this file's parts of speech or entities, and score that
+    #[arg(long, value_name = "FILE")]
+    pub probe: Vec<PathBuf>,
+    /// The test file of each --probe, in order [default: every tenth sentence is held out]
+    #[arg(long, value_name = "FILE", requires = "probe")]
+    pub probe_test: Vec<PathBuf>,
+    /// How many times a probe is trained
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    pub probe_seeds: u8,
     /// How the candidates for an analogy are ranked
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub rule: AnalogyRule,
@@ -57,7 +66,13 @@ pub struct EvalVectorsOptions {
 /// With no benchmark named, the five standard ones are read from the cache.
 pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> {
     let tasks = Tasks::read(options, run)?;
-    let inputs = options.models.iter().chain(tasks.files());
+    if ![0, options.probe.len()].contains(&options.probe_test.len()) {
+        return Err(Error::Usage("give one --probe-test for each --probe, or none".into()));
+    }
+    let read_probe =
+        |(index, file)| tagging::probe(file, options.probe_test.get(index), options.encoding.as_deref());
+    let probes: Vec<_> = options.probe.iter().enumerate().map(read_probe).collect::<Result<_>>()?;
+    let inputs = options.models.iter().chain(tasks.files()).chain(&options.probe).chain(&options.probe_test);
     let destination = options.output.as_ref().map(|path| Destination::file(path, inputs)).transpose()?;
     let names = model_names(&options.models)?;
     let models: Vec<_> = options.models.iter().map(|path| open_finite(path, run)).collect::<Result<_>>()?;
@@ -68,6 +83,9 @@ pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> 
             run.note(format!("{name} has no subwords, so only its known words count"));
         }
         scores.extend(tasks.score(name, &Lexicon::whole(model, options.subwords), None, options, run)?);
+        for probe in &probes {
+            scores.extend(probe.score(name, model, options.seed, options.probe_seeds, run)?);
+        }
     }
     if models.len() > 1 {
         let lexicons = Lexicon::shared(&models);
@@ -93,7 +111,8 @@ impl Tasks {
         let (encoding, score_column) = (options.encoding.as_deref(), options.score_column.as_deref());
         let reader = BenchmarkReader { encoding, half: options.half, score_column, run };
         let mut tasks = Self { analogies: Vec::new(), similarities: Vec::new() };
-        let is_standard = options.analogy.is_empty() && options.similarity.is_empty();
+        let is_standard =
+            options.analogy.is_empty() && options.similarity.is_empty() && options.probe.is_empty();
         let paths = |given: &[PathBuf], standard: &[&str]| -> Result<Vec<PathBuf>> {
             if is_standard {
                 standard.iter().map(|name| data::cached(name)).collect()

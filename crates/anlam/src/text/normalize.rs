@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anlam_io::Run;
+use anlam_io::input::Inputs;
 use anlam_text::diacritics::Restorer;
 use anlam_text::{compose, lower, stem};
-use serde_json::json;
 
 use super::RowOptions;
 use crate::Result;
@@ -26,6 +26,10 @@ pub struct NormalizeSteps {
     pub lower: bool,
 }
 
+pub(crate) fn bundled_restorer() -> anlam_io::Result<Restorer> {
+    Restorer::from_file(&bundled!("diacritics.anlam")?)
+}
+
 /// Normalises texts one at a time.
 pub struct Normalizer {
     steps: NormalizeSteps,
@@ -35,8 +39,7 @@ pub struct Normalizer {
 impl Normalizer {
     /// Opens the bundled models that `steps` need.
     pub fn new(steps: NormalizeSteps) -> Result<Self> {
-        let open = || Restorer::from_file(&bundled!("diacritics.anlam")?);
-        Ok(Self { steps, restorer: steps.restore_diacritics.then(open).transpose()? })
+        Ok(Self { steps, restorer: steps.restore_diacritics.then(bundled_restorer).transpose()? })
     }
 
     /// `text` after every step.
@@ -64,23 +67,21 @@ pub struct NormalizeOptions {
     /// The input and the output.
     #[command(flatten)]
     pub rows: RowOptions,
-    /// Write each row as `{"row", "text"}`.
+    /// Write JSON Lines.
     #[arg(skip)]
     pub json: bool,
 }
 
-/// Writes a line for each row to the output file, or to `out` if there is none.
+/// Writes a line for each row to the output file, or to `out` if there is none. A table gets the column
+/// `normalized`.
 pub fn normalize(options: &NormalizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
     let normalizer = Normalizer::new(options.steps)?;
-    options.rows.render(run, "normalizing", out, |number, row, bytes| {
-        let text = normalizer.apply(row);
-        if options.json {
-            writeln!(bytes, "{}", json!({"row": number, "text": text}))
-        } else if text.contains('\n') {
-            // A table's cell can hold line breaks, but lines out must equal rows in.
-            writeln!(bytes, "{}", text.lines().collect::<Vec<_>>().join(" "))
-        } else {
-            writeln!(bytes, "{text}")
-        }
-    })
+    let convert = |texts: &[&str]| Ok(texts.iter().map(|text| normalizer.apply(text).into_owned()).collect());
+    options.rows.add_column(
+        Inputs::resolve(&options.rows.files)?,
+        ("normalized", options.json),
+        run,
+        out,
+        convert,
+    )
 }

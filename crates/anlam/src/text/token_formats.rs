@@ -7,18 +7,18 @@ use anlam_text::{Preprocessing, Token, TokenKind, for_each_sentence};
 use serde::Serialize;
 
 /// Turns the byte offsets of a row's tokens, taken in order, into offsets in characters.
-struct Offsets<'a> {
+pub(crate) struct Offsets<'a> {
     row: &'a str,
     bytes: usize,
     characters: usize,
 }
 
 impl<'a> Offsets<'a> {
-    fn new(row: &'a str) -> Self {
+    pub fn new(row: &'a str) -> Self {
         Self { row, bytes: 0, characters: 0 }
     }
 
-    fn of(&mut self, token: Token) -> Range<usize> {
+    pub fn of(&mut self, token: Token) -> Range<usize> {
         let start = self.characters + self.row[self.bytes..token.start].chars().count();
         (self.bytes, self.characters) = (token.end, start + token.text(self.row).chars().count());
         start..self.characters
@@ -46,17 +46,20 @@ pub(super) fn text(_number: u64, row: &str, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
+/// Appends the comments of CoNLL-U for the sentence `index` of the row `number`.
+pub(crate) fn write_comments(number: u64, index: usize, row: &str, tokens: &[Token], out: &mut Vec<u8>) {
+    out.extend_from_slice(format!("# sent_id = {number}-{index}\n# text = ").as_bytes());
+    push_spaced(row, tokens, out, |one, next| one.end < next.start);
+}
+
 pub(super) fn conllu(number: u64, row: &str, out: &mut Vec<u8>) -> Result<()> {
     let mut offsets = Offsets::new(row);
     let mut sentences = 0;
     let mut write_sentence = |tokens: &[Token]| {
         sentences += 1;
-        write!(out, "# sent_id = {number}-{sentences}\n# text = ")?;
-        push_spaced(row, tokens, out, |one, next| one.end < next.start);
+        write_comments(number, sentences, row, tokens, out);
         for (id, &token) in (1..).zip(tokens) {
-            let touches_next = row[token.end..].starts_with(|next: char| !next.is_whitespace())
-                && tokens.get(id).is_none_or(|next| next.start == token.end);
-            let spacing = if touches_next { "SpaceAfter=No|" } else { "" };
+            let spacing = if token.touches(tokens.get(id), row) { "SpaceAfter=No|" } else { "" };
             let (form, Range { start, end }) = (token.text(row), offsets.of(token));
             writeln!(out, "{id}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{spacing}TokenRange={start}:{end}")?;
         }

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anlam_io::Run;
+use anlam_io::input::Inputs;
+use anlam_io::{Run, TableKind};
 
 use super::{RowOptions, token_formats};
 use crate::{Error, Result};
@@ -48,19 +49,32 @@ impl TokenizeOptions {
 
 /// Writes the sentences and tokens of each row to the output file, or to `out` if there is none.
 pub fn tokenize(options: &TokenizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
+    let inputs = Inputs::resolve(&options.rows.files)?;
+    let table = options.rows.output_file().map(TableKind::named_by).transpose()?.flatten();
+    if matches!(table, Some(TableKind::Delimited(_))) && options.chosen_format()? == TokenFormat::Text {
+        let spaced = |text: &&str| {
+            anlam_text::tokens(text).map(|token| token.text(text)).collect::<Vec<_>>().join(" ")
+        };
+        return options
+            .rows
+            .add_column(inputs, ("tokens", false), run, out, |texts| Ok(texts.iter().map(spaced).collect()));
+    }
     let write_row = match options.chosen_format()? {
         TokenFormat::Text => token_formats::text,
         TokenFormat::Conllu => token_formats::conllu,
         TokenFormat::Jsonl => token_formats::jsonl,
     };
     let unwritten = AtomicU64::new(0);
-    options.rows.render(run, "tokenizing", out, |number, row, bytes| {
-        let length = bytes.len();
-        write_row(number, row, bytes)?;
-        if bytes.len() == length {
-            unwritten.fetch_add(1, Ordering::Relaxed);
+    options.rows.render_blocks(&inputs, run, "tokenizing", out, |block| {
+        let mut bytes = Vec::new();
+        for (row, number) in block.records().zip(block.first_record() + 1..) {
+            let length = bytes.len();
+            write_row(number, row, &mut bytes).map_err(anlam_io::Error::reading(block.path()))?;
+            if bytes.len() == length {
+                unwritten.fetch_add(1, Ordering::Relaxed);
+            }
         }
-        Ok(())
+        Ok(bytes.into())
     })?;
     if let blank @ 1.. = unwritten.into_inner() {
         run.note(format!(

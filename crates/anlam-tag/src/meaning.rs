@@ -1,0 +1,173 @@
+//! What an encoder says of each word in its sentence.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{PoisonError, RwLock};
+
+use anlam_nn::encoder::{Adapter, Batch, Encoder, LoraSettings, Setup, Tuning};
+use anlam_nn::ops::{self, Bags};
+use anlam_nn::{Backend, Floats, Matrix, Pass, Result};
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::spelling::Role;
+
+/// The encoder that a tagger was trained on. It is far too large to copy, so it is named and pinned.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EncoderPin {
+    /// Its id on the hub, or its folder.
+    pub name: String,
+    /// Its commit, if it is from the hub.
+    pub commit: Option<String>,
+    /// A hash of some of its weights; 0 until it has been opened.
+    pub(crate) fingerprint: u64,
+    /// The adapter that the tagger's file holds, if the encoder was tuned.
+    pub(crate) lora: Option<LoraSettings>,
+}
+
+/// An encoder on this machine, with what a tagger has learned over it.
+pub struct TaggerEncoder {
+    /// Which encoder it is.
+    pub pin: EncoderPin,
+    /// Where its files are.
+    pub folder: PathBuf,
+    pub(crate) adapter: Option<Adapter>,
+}
+
+impl TaggerEncoder {
+    /// An encoder as it was published.
+    pub fn new(name: String, commit: Option<String>, folder: PathBuf) -> Self {
+        Self { pin: EncoderPin { name, commit, fingerprint: 0, lora: None }, folder, adapter: None }
+    }
+}
+
+/// A sentence's words.
+pub(crate) type Forms<'a> = Vec<(&'a str, Role)>;
+
+pub(crate) struct Meanings {
+    pub encoder: Encoder,
+    pub pin: EncoderPin,
+    /// The layers that are averaged into each part of a word's meaning.
+    groups: Vec<Range<usize>>,
+    sums_pieces: bool,
+    /// While the encoder is frozen in training, each sentence is encoded once.
+    cache: RwLock<Option<HashMap<u64, Floats>>>,
+}
+
+impl Meanings {
+    /// With `keeps_adapter`, the adapter stays apart so that it can be saved; a new one is made if `tunes`.
+    /// The paper's model `sums_pieces` of the last layer. The other averages them, over the middle third of the
+    /// layers, which knows most about form, and over the last.
+    pub fn open(
+        source: &TaggerEncoder,
+        sums_pieces: bool,
+        keeps_adapter: bool,
+        seed: u64,
+        backend: &Backend,
+    ) -> Result<Self> {
+        let mut pin = source.pin.clone();
+        let tuning = pin.lora.clone().filter(|_| keeps_adapter).map_or(Tuning::Frozen, Tuning::Lora);
+        let encoder = Encoder::open(
+            &source.folder,
+            Setup { tuning, adapter: source.adapter.as_ref(), seed, ..Setup::default() },
+            backend,
+        )?;
+        let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(encoder.sample()));
+        if ![0, hash].contains(&std::mem::replace(&mut pin.fingerprint, hash)) {
+            return Err(anlam_io::Error::content(
+                &source.folder,
+                "this is not the encoder that the tagger was trained on",
+            )
+            .into());
+        }
+        let last = encoder.config.layers;
+        let [middle, upper] = [last / 3, (2 * last / 3).max(1).min(last - 1)].map(|below| below + 1);
+        let groups = if sums_pieces {
+            std::iter::once(last..last + 1).collect()
+        } else {
+            vec![middle.min(upper - 1)..upper, upper..last + 1]
+        };
+        Ok(Self { encoder, pin, groups, sums_pieces, cache: RwLock::default() })
+    }
+
+    pub fn dim(&self) -> usize {
+        self.groups.len() * self.encoder.config.hidden
+    }
+
+    pub fn set_frozen(&self, is_frozen: bool) {
+        let mut cache = self.cache.write().unwrap_or_else(PoisonError::into_inner);
+        *cache = is_frozen.then(|| cache.take().unwrap_or_default());
+    }
+
+    /// A row for each word of `sentences`.
+    pub fn of(&self, pass: &mut Pass, backend: &Backend, sentences: &[Forms]) -> Result<Matrix> {
+        let key = |forms: &Forms| {
+            let mut hash = Xxh3::new();
+            std::hash::Hash::hash(forms, &mut hash);
+            hash.digest()
+        };
+        let cached =
+            self.cache.read().unwrap_or_else(PoisonError::into_inner).as_ref().map(|cache| {
+                sentences.iter().map(|forms| cache.get(&key(forms)).cloned()).collect::<Vec<_>>()
+            });
+        let Some(cached) = cached else { return self.encode(pass, sentences.iter()) };
+        let missing =
+            sentences.iter().zip(&cached).filter_map(|(forms, cached)| cached.is_none().then_some(forms));
+        let fresh = if cached.iter().all(Option::is_some) {
+            Vec::new().into()
+        } else {
+            self.encode(&mut Pass::inference(backend), missing)?.to_floats()?
+        };
+        let (mut fresh, mut rows) = (&*fresh, Vec::new());
+        for (forms, cached) in sentences.iter().zip(cached) {
+            rows.extend_from_slice(&cached.unwrap_or_else(|| {
+                let own =
+                    Floats::from(fresh.split_off(..forms.len() * self.dim()).unwrap_or_default().to_vec());
+                self.cache
+                    .write()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .iter_mut()
+                    .for_each(|cache| _ = cache.insert(key(forms), own.clone()));
+                own
+            }));
+        }
+        Ok(Matrix::new(rows, self.dim()))
+    }
+
+    fn encode<'a>(&self, pass: &mut Pass, sentences: impl Iterator<Item = &'a Forms<'a>>) -> Result<Matrix> {
+        let (mut windows, mut bags, mut rows) = (Vec::new(), Bags::default(), 0);
+        for forms in sentences {
+            let (mut text, mut words) = (String::new(), Vec::new());
+            for &(form, role) in forms {
+                text.extend((role != Role::Later && !text.is_empty()).then_some(' '));
+                words.push(text.len()..text.len() + form.len());
+                text.push_str(form);
+            }
+            let (pieces, mut piece_rows) = (self.encoder.tokenizer.pieces(&text)?, Vec::new());
+            for window in self.encoder.tokenizer.windows(&pieces.ids) {
+                piece_rows.extend(window.kept.clone().map(|place| (rows + place) as u32));
+                rows += window.ids.len();
+                windows.push(window);
+            }
+            for own in words.into_iter().map(|bytes| &piece_rows[pieces.covering(bytes)]) {
+                bags.push(
+                    own.iter().copied(),
+                    if self.sums_pieces { 1.0 } else { 1.0 / own.len().max(1) as f32 },
+                );
+            }
+        }
+        let layers: Vec<_> = self.groups.iter().cloned().flatten().collect();
+        let (mut states, mut parts) =
+            (self.encoder.states(pass, &windows.iter().collect::<Batch>(), &layers)?.into_iter(), Vec::new());
+        for group in &self.groups {
+            let mut own = states.by_ref().take(group.len());
+            let sum = own
+                .next()
+                .map(|first| own.try_fold(first, |sum, next| ops::add(pass, sum, &next)))
+                .transpose()?;
+            parts.extend(sum.map(|sum| ops::combine(pass, &sum, bags.clone())).transpose()?);
+        }
+        ops::join(pass, &parts)
+    }
+}

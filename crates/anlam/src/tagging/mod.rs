@@ -1,0 +1,102 @@
+//! Jobs for taggers: tagging, lemmatizing, training and scoring.
+
+mod evaluate;
+mod lemmatize;
+mod output;
+mod tag;
+mod train;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anlam_io::{Bytes, ModelFile, Run};
+use anlam_nn::BackendOptions;
+use anlam_tag::{Companions, EncoderPin, Surroundings, Tagger};
+
+use crate::bundled::bundled;
+use crate::data::hub;
+use crate::{BUNDLED_VECTORS, Result, open_vectors};
+pub(crate) use evaluate::probe;
+pub use evaluate::{EvalTaggerOptions, TaggerResults, eval_tagger};
+pub use lemmatize::{LemmatizeOptions, Lemmatizer, lemmatize};
+pub use tag::{TagFormat, TagOptions, tag};
+pub use train::{TrainTaggerOptions, train_tagger};
+
+/// The name of the tagger that comes with anlam. A file of this name is reached as `./tagger`.
+pub const BUNDLED_TAGGER: &str = "tagger";
+/// The name of the entity tagger that comes with anlam.
+pub const BUNDLED_ENTITIES: &str = "entities";
+
+/// What the bundled taggers read words with.
+pub fn bundled_companions() -> Result<Companions> {
+    Ok(Companions {
+        vectors: open_vectors(Path::new(BUNDLED_VECTORS), &Run::default())?,
+        restorer: Some(Arc::new(crate::text::bundled_restorer()?)),
+    })
+}
+
+/// The file of a bundled tagger, or the model file at a path.
+pub fn tagger_file(model: &Path) -> Result<ModelFile> {
+    match model.to_str() {
+        Some(BUNDLED_TAGGER) => Ok(bundled!("tagger.anlam")?),
+        Some(BUNDLED_ENTITIES) => Ok(bundled!("entities.anlam")?),
+        _ => match Bytes::open(model)? {
+            bytes if ModelFile::recognises(&bytes) => Ok(ModelFile::parse(model, bytes)?),
+            _ => Err(anlam_io::Error::content(
+                model,
+                "this is not an anlam tagger; `anlam train tagger` makes one",
+            )
+            .into()),
+        },
+    }
+}
+
+/// Whether `model` names a tagger.
+pub fn is_tagger(model: &Path) -> bool {
+    // Reading a pipe would use it up.
+    let can_look =
+        model.is_file() || [BUNDLED_TAGGER, BUNDLED_ENTITIES].iter().any(|name| model.as_os_str() == *name);
+    can_look && tagger_file(model).is_ok_and(|file| file.kind() == anlam_tag::KIND)
+}
+
+/// Looks for what the tagger at this path needs.
+struct Around<'a>(&'a Path, &'a Run);
+
+impl Surroundings for Around<'_> {
+    type Error = crate::Error;
+
+    fn bundled(&self) -> Result<Companions> {
+        bundled_companions()
+    }
+
+    fn encoder(&self, pin: &EncoderPin) -> Result<PathBuf> {
+        if let Some(commit) = &pin.commit {
+            return Ok(hub::snapshot(&pin.name, commit, self.1)?.folder);
+        }
+        let beside = self.0.with_file_name(Path::new(&pin.name).file_name().unwrap_or_default());
+        let found = [PathBuf::from(&pin.name), beside].into_iter().find(|folder| folder.is_dir());
+        let problem = format!("its encoder {} is gone; put that folder back, or beside the tagger", pin.name);
+        found.ok_or_else(|| anlam_io::Error::content(self.0, problem).into())
+    }
+}
+
+/// Opens a tagger by its bundled name or its path.
+pub fn open_tagger(model: &Path, backend: BackendOptions, run: &Run) -> Result<Tagger> {
+    Tagger::from_file(tagger_file(model)?, backend.open()?, &Around(model, run))
+}
+
+/// The tagger of a job, which must predict `what`.
+fn open_for(
+    model: &Path,
+    backend: BackendOptions,
+    run: &Run,
+    what: &str,
+    predicts: fn(anlam_tag::Outputs) -> bool,
+) -> Result<Tagger> {
+    let tagger = open_tagger(model, backend, run)?;
+    if predicts(tagger.outputs()) {
+        Ok(tagger)
+    } else {
+        Err(anlam_io::Error::content(model, format!("this tagger was not trained to find {what}")).into())
+    }
+}

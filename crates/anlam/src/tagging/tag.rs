@@ -1,0 +1,167 @@
+//! The `tag` job.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anlam_io::input::{Inputs, Layout, TextBlock};
+use anlam_io::{Run, TableKind, conllu};
+use anlam_tag::{Sentence, Tagger, Words};
+
+use super::output::{self, Row};
+use super::{BUNDLED_ENTITIES, BUNDLED_TAGGER, open_for, open_tagger};
+use crate::text::RowOptions;
+use crate::{Error, Result};
+
+/// Enough sentences to sort into batches of like length, and few enough to stay in the cache.
+pub(super) const BLOCK_BYTES: usize = 256 << 10;
+
+/// How tagged sentences are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TagFormat {
+    /// CoNLL-U
+    Conllu,
+    /// A JSON object for each input row, or for each sentence of CoNLL-U
+    Jsonl,
+}
+
+/// What to tag, and with what.
+#[derive(Debug, Clone, clap::Args)]
+pub struct TagOptions {
+    /// The input, which may be CoNLL-U, and the output.
+    #[command(flatten)]
+    pub rows: RowOptions,
+    /// A tagger that `anlam train tagger` made, or the bundled one
+    #[arg(short, long, default_value = BUNDLED_TAGGER)]
+    pub model: PathBuf,
+    /// Also find names, places, dates and the like, with the bundled model or with this one
+    #[arg(long, value_name = "MODEL", num_args = 0..=1, require_equals = true, default_missing_value = BUNDLED_ENTITIES)]
+    pub entities: Option<PathBuf>,
+    /// The output format [default: jsonl if OUT ends so, else conllu]
+    #[arg(long, value_enum)]
+    pub format: Option<TagFormat>,
+    /// How to run the network.
+    #[command(flatten)]
+    pub backend: anlam_nn::BackendOptions,
+    /// Asks for [`TagFormat::Jsonl`].
+    #[arg(skip)]
+    pub json: bool,
+}
+
+impl TagOptions {
+    fn chosen_format(&self) -> Result<TagFormat> {
+        match (
+            self.format,
+            self.json,
+            self.rows.output_file().map(TableKind::named_by).transpose()?.flatten(),
+        ) {
+            (Some(TagFormat::Conllu), true, _) => {
+                Err(Error::Usage("--json means --format jsonl; pass only one of them".into()))
+            }
+            (Some(format), ..) => Ok(format),
+            (_, true, _) | (.., Some(TableKind::JsonLines)) => Ok(TagFormat::Jsonl),
+            (.., Some(_)) => Err(Error::Usage(
+                "tag writes .conllu or .jsonl; `anlam lemmatize` adds a column to a table".into(),
+            )),
+            _ => Ok(TagFormat::Conllu),
+        }
+    }
+}
+
+/// Writes each sentence with its tags to the output file, or to `out` if there is none.
+pub fn tag(options: &TagOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
+    let (format, inputs) = (options.chosen_format()?, Inputs::resolve(&options.rows.files)?);
+    options.rows.refuse_overwriting([&options.model].into_iter().chain(&options.entities))?;
+    let open_entities = || {
+        options
+            .entities
+            .as_deref()
+            .map(|model| open_for(model, options.backend, run, "entities", |outputs| outputs.entities))
+            .transpose()
+    };
+    let (tagger, entities) = rayon::join(|| open_tagger(&options.model, options.backend, run), open_entities);
+    let tagger = tagger?;
+    // A tagger that finds entities itself is not overruled by the bundled one.
+    let entities =
+        entities?.filter(|_| !tagger.outputs().entities || options.entities != Some(BUNDLED_ENTITIES.into()));
+    let (taggers, blank) = (Taggers { tagger, entities }, AtomicUsize::new(0));
+    let inputs = inputs.with_block_bytes(BLOCK_BYTES).with_sentences();
+    options.rows.render_blocks(&inputs, run, "tagging", out, |block| {
+        let bytes = if block.layout() == Layout::Sentences {
+            taggers.retag(block, format)
+        } else {
+            taggers.tag(block, format, &blank)
+        };
+        Ok(bytes?.into())
+    })?;
+    if let blank @ 1.. = blank.into_inner() {
+        run.note(format_args!(
+            "blank rows, which CoNLL-U cannot hold: {blank}; each sent_id starts with its row's number"
+        ));
+    }
+    Ok(())
+}
+
+struct Taggers {
+    tagger: Tagger,
+    entities: Option<Tagger>,
+}
+
+impl Taggers {
+    fn annotate(&self, sentences: &mut [Sentence], words: Words) -> Result<()> {
+        if let Some(entities) = &self.entities {
+            // Entities are found among tokens, before any is split.
+            let mut whole: Vec<_> = sentences.iter().map(Sentence::unsplit).collect();
+            entities.annotate(&mut whole, Words::Given)?;
+            let found = whole.into_iter().flat_map(|sentence| sentence.tokens);
+            self.tagger.annotate(sentences, words)?;
+            sentences
+                .iter_mut()
+                .flat_map(|sentence| &mut sentence.tokens)
+                .zip(found)
+                .for_each(|(token, found)| token.entity = found.entity);
+            return Ok(());
+        }
+        Ok(self.tagger.annotate(sentences, words)?)
+    }
+
+    fn tag(&self, block: &TextBlock, format: TagFormat, blank: &AtomicUsize) -> Result<Vec<u8>> {
+        let (mut sentences, mut spans, mut rows) = (Vec::new(), Vec::new(), Vec::new());
+        for text in block.records() {
+            let first = sentences.len();
+            anlam_text::for_each_sentence(text, |tokens| {
+                sentences.push(Sentence::from_text(text, tokens));
+                spans.push(tokens.to_vec());
+            });
+            rows.push((text, first..sentences.len()));
+        }
+        self.annotate(&mut sentences, Words::Split)?;
+        let mut bytes = Vec::new();
+        for ((text, own), number) in rows.into_iter().zip(block.first_record() + 1..) {
+            blank.fetch_add(usize::from(own.is_empty() && format == TagFormat::Conllu), Relaxed);
+            let row = Row { number, text, sentences: &sentences[own.clone()], spans: &spans[own] };
+            if format == TagFormat::Conllu {
+                row.write_conllu(&mut bytes)
+            } else {
+                row.write_json(&mut bytes)
+            }
+        }
+        Ok(bytes)
+    }
+
+    fn retag(&self, block: &TextBlock, format: TagFormat) -> Result<Vec<u8>> {
+        let parsed = conllu::parse(block.as_str(), block.path(), block.first_line())?;
+        let mut sentences: Vec<_> =
+            anlam_tag::read::from_conllu(&parsed).iter().map(Sentence::bare).collect();
+        self.annotate(&mut sentences, Words::Given)?;
+        let mut bytes = Vec::new();
+        for (given, sentence) in parsed.iter().zip(&sentences) {
+            if format == TagFormat::Conllu {
+                output::rewrite(given, sentence, &mut bytes)
+            } else {
+                output::write_given_json(given, sentence, &mut bytes)
+            }
+        }
+        Ok(bytes)
+    }
+}
