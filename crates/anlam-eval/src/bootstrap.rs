@@ -67,14 +67,24 @@ impl Bootstrap {
 
     /// The ratio of two totals, from what each cluster adds to them.
     pub fn ratio(&self, clusters: &[[f64; 2]]) -> Estimate {
-        let (mut total, mut draws) = ([0.0; 2], vec![[0.0; 2]; DRAWS]);
-        for (cluster, [above, below]) in clusters.iter().enumerate() {
-            total = [total[0] + above, total[1] + below];
-            for (sums, &count) in draws.iter_mut().zip(self.counts(cluster)) {
-                *sums = [sums[0] + above * f64::from(count), sums[1] + below * f64::from(count)];
+        self.totals(clusters.as_flattened(), 2).estimate(|totals| totals[0] / totals[1])
+    }
+
+    /// The sums over clusters that have `width` numbers each.
+    pub(crate) fn totals(&self, clusters: &[f64], width: usize) -> Totals<'_> {
+        let mut tallies = vec![Tally::default(); width];
+        for (cluster, numbers) in clusters.chunks_exact(width).enumerate() {
+            for (tally, &number) in tallies.iter_mut().zip(numbers).filter(|(_, number)| **number != 0.0) {
+                tally.total += number;
+                tally
+                    .draws
+                    .iter_mut()
+                    .zip(self.counts(cluster))
+                    .for_each(|(sum, &count)| *sum += number * f64::from(count));
             }
         }
-        self.estimate(total[0] / total[1], draws.into_iter().map(|[above, below]| above / below).collect())
+        let draws = (0..DRAWS).map(|draw| tallies.iter().map(|tally| tally.draws[draw]).collect()).collect();
+        Totals { bootstrap: self, whole: tallies.iter().map(|tally| tally.total).collect(), draws }
     }
 
     /// A statistic with its value in each draw. NaN stands for undefined.
@@ -91,6 +101,20 @@ impl Bootstrap {
             interval: informative.then(|| [draws[tail], draws[draws.len() - 1 - tail]]),
             resamples: informative.then(|| Resamples { draws: self.name.clone(), values }),
         }
+    }
+}
+
+/// Some sums, over the test set and over each draw.
+pub(crate) struct Totals<'a> {
+    bootstrap: &'a Bootstrap,
+    pub whole: Vec<f64>,
+    draws: Vec<Vec<f64>>,
+}
+
+impl Totals<'_> {
+    pub fn estimate(&self, statistic: impl Fn(&[f64]) -> f64) -> Estimate {
+        self.bootstrap
+            .estimate(statistic(&self.whole), self.draws.iter().map(|sums| statistic(sums)).collect())
     }
 }
 

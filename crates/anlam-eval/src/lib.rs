@@ -1,8 +1,10 @@
 //! Metrics, result files, reports and plots.
 
 mod bootstrap;
+mod classes;
 mod correlation;
 mod drawing;
+mod folds;
 mod font;
 mod plot;
 mod report;
@@ -10,7 +12,9 @@ mod results;
 mod summary;
 
 pub use bootstrap::{Bootstrap, Estimate, Tally};
+pub use classes::{ClassScorer, Decision};
 pub use correlation::{Correlations, Observation, correlation_p_value};
+pub use folds::stratified_folds;
 pub use plot::{Projection, WordPlot, WordPoint};
 pub use report::{Comparison, Report, ReportFormat, Standing, metric_family};
-pub use results::{Resamples, Results, Score, number_repeats, without_extension};
+pub use results::{Listing, Resamples, Results, Score, number_repeats, without_extension};

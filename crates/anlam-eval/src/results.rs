@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::Estimate;
 
@@ -14,6 +15,49 @@ pub struct Results {
     format: u32,
     /// The scores. The first metric of a task is its main one.
     pub scores: Vec<Score>,
+    /// What is worth showing beside them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub listings: Vec<Listing>,
+}
+
+/// A table about one model on one task, such as its confusion matrix.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    /// The model's name.
+    pub model: String,
+    /// The test set's name.
+    pub task: String,
+    /// What it shows.
+    pub title: String,
+    /// The heading of each column.
+    pub columns: Vec<String>,
+    /// Its rows, of numbers and text.
+    pub rows: Vec<Vec<Value>>,
+}
+
+impl Listing {
+    pub(crate) fn heading(&self) -> String {
+        format!("{}: {} ({})", self.model, self.task, self.title)
+    }
+
+    /// The header and then the rows, as text.
+    pub(crate) fn cells(&self) -> Vec<Vec<String>> {
+        let text = |cell: Option<&Value>| match cell {
+            Some(Value::String(text)) => text.clone(),
+            Some(Value::Number(number)) if number.is_f64() => {
+                format!("{:.4}", number.as_f64().unwrap_or_default())
+            }
+            None | Some(Value::Null) => "n/a".into(),
+            Some(other) => other.to_string(),
+        };
+        let row = |row: &Vec<Value>| (0..self.columns.len()).map(|column| text(row.get(column))).collect();
+        [self.columns.clone()].into_iter().chain(self.rows.iter().map(row)).collect()
+    }
+
+    /// Whether a column holds text, and so is set flush left.
+    pub(crate) fn is_text(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row.get(column).is_some_and(Value::is_string))
+    }
 }
 
 /// One metric of one model on one task or category.
@@ -57,7 +101,7 @@ pub struct Resamples {
 impl Results {
     /// Results in this release's format.
     pub fn new(scores: Vec<Score>) -> Self {
-        Self { format: FORMAT_VERSION, scores }
+        Self { format: FORMAT_VERSION, scores, listings: Vec::new() }
     }
 }
 

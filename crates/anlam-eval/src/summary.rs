@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::drawing::printable;
 use crate::{Results, Score};
 
 impl fmt::Display for Results {
@@ -14,7 +15,15 @@ impl fmt::Display for Results {
             lines.sort_by_key(|line| line[0].category.is_none());
             let row = |line: &&[Score]| cells(line).into_iter().map(|(_, cell)| cell).collect();
             let header = cells(lines[0]).into_iter().map(|(heading, _)| heading.to_owned()).collect();
-            write_aligned(&[vec![header], lines.iter().map(row).collect()].concat(), out)?;
+            write_aligned(
+                &[vec![header], lines.iter().map(row).collect()].concat(),
+                |column| column == 0,
+                out,
+            )?;
+        }
+        for listing in &self.listings {
+            writeln!(out, "\n{}", listing.heading())?;
+            write_aligned(&listing.cells(), |column| listing.is_text(column), out)?;
         }
         Ok(())
     }
@@ -29,7 +38,12 @@ fn cells(line: &[Score]) -> Vec<(&str, String)> {
         ("coverage", format!("{:.1}%", 100.0 * main.coverage)),
     ];
     for (at, Score { metric, estimate, p_value, .. }) in line.iter().enumerate() {
-        cells.push((metric, estimate.value.map_or("n/a".into(), |value| format!("{value:.4}"))));
+        cells.push((
+            metric,
+            estimate
+                .value
+                .map_or("n/a".into(), |value| format!("{value:.*}", if value < 100.0 { 4 } else { 0 })),
+        ));
         if at == 0 {
             let interval = estimate.interval.map(|[low, high]| format!("{low:.3} to {high:.3}"));
             cells.push(("95% interval", interval.unwrap_or_else(|| "n/a".into())));
@@ -39,15 +53,21 @@ fn cells(line: &[Score]) -> Vec<(&str, String)> {
     cells
 }
 
-fn write_aligned(rows: &[Vec<String>], out: &mut fmt::Formatter) -> fmt::Result {
+fn write_aligned(
+    rows: &[Vec<String>],
+    is_text: impl Fn(usize) -> bool,
+    out: &mut fmt::Formatter,
+) -> fmt::Result {
     let width = |column| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
     };
     let widths: Vec<usize> = (0..).map_while(width).collect();
     for row in rows {
-        write!(out, "  {:<1$}", row[0], widths[0])?;
-        row.iter().zip(&widths).skip(1).try_for_each(|(cell, &width)| write!(out, "  {cell:>width$}"))?;
-        writeln!(out)?;
+        let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
+            let cell: String = printable(cell).collect();
+            if is_text(column) { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }
+        };
+        writeln!(out, "{}", row.iter().zip(&widths).enumerate().map(cell).collect::<String>().trim_end())?;
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ mod model_file;
 mod npy;
 mod output;
 mod progress;
-mod table_output;
+pub mod table;
 mod tensor;
 
 pub use checkpoint::{Checkpoint, Leftovers};
@@ -21,5 +21,4 @@ pub use model_file::{FORMAT_VERSION, ModelFile, ModelWriter};
 pub use npy::NpyWriter;
 pub use output::{AtomicFile, Destination};
 pub use progress::{Progress, Run, Unit};
-pub use table_output::TableKind;
 pub use tensor::{Bytes, Element, Tensor};

@@ -1,12 +1,12 @@
-//! A tagger's file. Its matrices are stored as bytes with a scale for each row.
+//! A tagger's file.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anlam_io::{ModelFile, ModelWriter};
 use anlam_nn::encoder::Adapter;
-use anlam_nn::{Backend, Builder, Source, Stored};
+use anlam_nn::{Backend, Builder, SavedWeights, WeightsToSave};
 use anlam_text::diacritics::Restorer;
 use anlam_vectors::{Card, Vectors};
 use serde::de::IgnoredAny;
@@ -71,46 +71,6 @@ pub trait Surroundings {
     fn encoder(&self, pin: &EncoderPin) -> Result<PathBuf, Self::Error>;
 }
 
-struct Weights(Arc<ModelFile>);
-
-impl Source for Weights {
-    fn path(&self, _name: &str) -> &Path {
-        self.0.path()
-    }
-
-    fn tensor(&self, name: &str) -> anlam_nn::Result<Option<Stored>> {
-        let values = match self.0.shape(name) {
-            None => return Ok(None),
-            Some(&[rows, columns @ 1..=usize::MAX]) => {
-                let (codes, scales) =
-                    (self.0.tensor::<i8>(name)?, self.0.tensor::<f32>(&format!("{name}.scales"))?);
-                if scales.len() != rows {
-                    return Err(self.0.damaged(format!("{name} has the wrong number of scales")).into());
-                }
-                let mut values = Vec::with_capacity(codes.len());
-                for (row, scale) in codes.chunks_exact(columns).zip(scales.iter()) {
-                    values.extend(row.iter().map(|&code| f32::from(code) * scale));
-                }
-                values.into()
-            }
-            Some(_) => self.0.tensor(name)?,
-        };
-        Ok(self.0.shape(name).map(|shape| Stored { shape: shape.to_vec(), values }))
-    }
-}
-
-fn quantized(values: &[f32], columns: usize) -> (Vec<i8>, Vec<f32>) {
-    let scales: Vec<f32> = values
-        .chunks(columns)
-        .map(|row| row.iter().fold(0.0, |peak, value| value.abs().max(peak)) / 127.0)
-        .collect();
-    let codes = values
-        .chunks(columns)
-        .zip(&scales)
-        .flat_map(|(row, scale)| row.iter().map(move |value| (value / scale).round() as i8));
-    (codes.collect(), scales)
-}
-
 impl TaggerEncoder {
     /// The encoder of the tagger in `file`, as that tagger tuned it.
     pub fn of_tagger<S: Surroundings>(
@@ -121,7 +81,7 @@ impl TaggerEncoder {
         else {
             return Ok(None);
         };
-        let adapter = pin.lora.clone().map(|settings| Adapter::within(settings, Weights(file.clone())));
+        let adapter = pin.lora.clone().map(|settings| Adapter::within(settings, SavedWeights(file.clone())));
         Ok(Some(Self { folder: surroundings.encoder(&pin)?, pin, adapter }))
     }
 }
@@ -161,7 +121,7 @@ impl Tagger {
             option_features: option_features?,
         };
         Ok(Self::new(
-            Builder::reading(&Weights(file.clone())),
+            Builder::reading(&SavedWeights(file.clone())),
             card,
             shape,
             knowledge,
@@ -177,17 +137,7 @@ impl Tagger {
 
     /// Writes the model file; for a tagger that is to be bundled, with its companions `pinned` rather than copied.
     pub fn write(&self, pinned: bool, out: &mut impl Write) -> io::Result<()> {
-        let weights = &self.weights();
-        let floats = weights
-            .iter()
-            .map(|weight| weight.matrix().to_floats())
-            .collect::<anlam_nn::Result<Vec<_>>>()
-            .map_err(io::Error::other)?;
-        let packed: Vec<_> = weights
-            .iter()
-            .zip(&floats)
-            .map(|(weight, values)| weight.shape().get(1).map(|&columns| quantized(values, columns)))
-            .collect();
+        let weights = WeightsToSave::new(&self.weights())?;
         let copies = if pinned { Default::default() } else { self.companions.files()? };
         let mut writer = ModelWriter::default();
         COMPANIONS
@@ -195,15 +145,7 @@ impl Tagger {
             .zip(&copies)
             .filter(|(_, copy)| !copy.is_empty())
             .for_each(|(name, copy)| writer.array(name, copy));
-        for ((weight, values), packed) in weights.iter().zip(&floats).zip(&packed) {
-            match packed {
-                Some((codes, scales)) => {
-                    writer.tensor(weight.name(), codes, weight.shape());
-                    writer.array(&format!("{}.scales", weight.name()), scales);
-                }
-                None => writer.array(weight.name(), values),
-            }
-        }
+        weights.write(&mut writer);
         let Knowledge { inventory, facts, word_features, option_features } = &self.knowledge;
         LEXICONS
             .iter()

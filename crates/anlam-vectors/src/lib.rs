@@ -1,8 +1,9 @@
-//! Word vectors: training, storage, foreign formats, search and scoring.
+//! Word and document vectors: training, storage, foreign formats, search and scoring.
 
 mod affixes;
 mod analogy_rule;
 mod codes;
+pub mod documents;
 mod error;
 pub mod eval;
 pub mod formats;

@@ -17,6 +17,10 @@ pub enum Error {
     #[error(transparent)]
     Tagger(anlam_tag::Error),
     #[error(transparent)]
+    Classifier(anlam_classify::Error),
+    #[error("the model knows no word of this text")]
+    UnknownText,
+    #[error(transparent)]
     Data(#[from] crate::data::DataError),
     /// The options contradict each other or are out of range.
     #[error("{0}")]
@@ -51,6 +55,18 @@ impl From<anlam_tag::Error> for Error {
             anlam_tag::Error::Vectors(error) => error.into(),
             anlam_tag::Error::Setting(message) => Self::Usage(message),
             other => Self::Tagger(other),
+        }
+    }
+}
+
+impl From<anlam_classify::Error> for Error {
+    fn from(error: anlam_classify::Error) -> Self {
+        match error {
+            anlam_classify::Error::Io(error) => error.into(),
+            anlam_classify::Error::Network(error) => error.into(),
+            anlam_classify::Error::Vectors(error) => error.into(),
+            anlam_classify::Error::Setting(message) => Self::Usage(message),
+            other => Self::Classifier(other),
         }
     }
 }

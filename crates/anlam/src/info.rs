@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
+use anlam_classify::Classifier;
 use anlam_io::Run;
 use anlam_tag::{Outputs, Tagger};
+use anlam_vectors::documents::Documents;
 use anlam_vectors::formats::{Format, Loaded, ReadOptions};
 use anlam_vectors::{Affixes, Card, Ngrams};
 use serde::Serialize;
 
 use crate::Result;
+use crate::classify::open_classifier;
+use crate::documents::{is_documents, open_documents};
 use crate::encoders::{EncoderInfo, describe_encoder, is_encoder};
-use crate::open::load_vectors;
+use crate::open::{load_vectors, model_kind};
 use crate::tagging::{is_tagger, open_tagger};
 
 /// What a model holds and how it was made.
@@ -21,6 +25,49 @@ pub enum ModelInfo {
     Vectors(VectorsInfo),
     Encoder(EncoderInfo),
     Tagger(TaggerInfo),
+    Documents(DocumentsInfo),
+    Classifier(ClassifierInfo),
+}
+
+/// What a model of paragraph vectors holds and how it was made.
+#[derive(Debug, Clone, Serialize)]
+pub struct DocumentsInfo {
+    /// What the model is for: `documents`.
+    pub kind: &'static str,
+    /// The number of stored documents.
+    pub documents: usize,
+    /// The number of known terms.
+    pub terms: usize,
+    /// The length of a vector.
+    pub dim: usize,
+    /// Its settings, sources and scores.
+    #[serde(flatten)]
+    pub card: Card,
+}
+
+impl From<Documents> for DocumentsInfo {
+    fn from(model: Documents) -> Self {
+        let (documents, terms, dim) = (model.rows().len(), model.known_terms(), model.dim());
+        Self { kind: anlam_vectors::documents::KIND, documents, terms, dim, card: model.card }
+    }
+}
+
+/// What a classifier chooses among and how it was made.
+#[derive(Debug, Clone, Serialize)]
+pub struct ClassifierInfo {
+    /// What the model is for: `classifier`.
+    pub kind: &'static str,
+    /// The names of its classes.
+    pub labels: Vec<String>,
+    /// Its settings and sources.
+    #[serde(flatten)]
+    pub card: Card,
+}
+
+impl From<Classifier> for ClassifierInfo {
+    fn from(classifier: Classifier) -> Self {
+        Self { kind: anlam_classify::KIND, labels: classifier.labels().to_vec(), card: classifier.card }
+    }
 }
 
 /// What a tagger predicts and how it was made.
@@ -83,6 +130,12 @@ pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
     }
     if is_tagger(model) {
         return Ok(ModelInfo::Tagger(open_tagger(model, Default::default(), run)?.into()));
+    }
+    if is_documents(model) {
+        return Ok(ModelInfo::Documents(open_documents(model)?.into()));
+    }
+    if model_kind(model).is_some_and(|kind| kind == anlam_classify::KIND) {
+        return Ok(ModelInfo::Classifier(open_classifier(model, Default::default())?.into()));
     }
     let Loaded { vectors, format } = load_vectors(model, &ReadOptions::default(), run)?;
     let subwords = vectors.subwords();

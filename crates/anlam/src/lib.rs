@@ -1,9 +1,11 @@
 //! The toolkit for Turkish text: one function and one options type for each job.
 
 mod bundled;
+pub mod classify;
 pub mod convert;
 pub mod corpus;
 pub mod data;
+pub mod documents;
 pub mod encoders;
 mod error;
 pub mod eval;
@@ -15,6 +17,7 @@ pub mod tagging;
 pub mod text;
 pub mod train;
 
+pub use anlam_classify::Classifier;
 pub use error::{Error, Result};
 pub use open::{BUNDLED_VECTORS, open_vectors};
 pub use {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anlam_io::Run;
+use anlam_io::{Bytes, ModelFile, Run};
 use anlam_vectors::Vectors;
 use anlam_vectors::formats::{self, Format, Loaded, ReadOptions};
 
@@ -11,6 +11,25 @@ use crate::bundled::bundled;
 
 /// The name of the vectors that come with anlam. A file of this name is reached as `./turkish`.
 pub const BUNDLED_VECTORS: &str = "turkish";
+
+/// The anlam file at `path`, which should hold what `anlam train KIND` makes.
+pub(crate) fn model_file(path: &Path, kind: &str) -> Result<ModelFile> {
+    match Bytes::open(path)? {
+        bytes if ModelFile::recognises(&bytes) => Ok(ModelFile::parse(path, bytes)?),
+        _ => Err(anlam_io::Error::content(
+            path,
+            format!("this is not an anlam model; `anlam train {kind}` makes one"),
+        )
+        .into()),
+    }
+}
+
+/// What the anlam file at `path` holds, if it is one.
+pub(crate) fn model_kind(path: &Path) -> Option<String> {
+    // Reading a pipe would use it up.
+    let is_readable = path.is_file() && path.as_os_str() != BUNDLED_VECTORS;
+    is_readable.then(|| Some(model_file(path, "").ok()?.kind().to_owned()))?
+}
 
 /// Opens word vectors: the bundled ones by name, or an anlam, word2vec, GloVe or fastText file,
 /// recognised by its content.

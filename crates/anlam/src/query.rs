@@ -14,7 +14,7 @@ const DEFAULT_COUNT: usize = 10;
 /// A question for the words near some others.
 #[derive(Debug, Clone, clap::Args)]
 pub struct NearOptions {
-    /// The word; several are added up
+    /// The word, or several to add up; for paragraph vectors, a text
     #[arg(value_name = "WORD", required = true)]
     pub words: Vec<String>,
     /// A word to subtract; may be repeated

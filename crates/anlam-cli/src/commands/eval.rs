@@ -1,5 +1,6 @@
 //! `eval`, `report` and `plot`.
 
+use anlam::classify::{EvalClassifierOptions, eval_classifier};
 use anlam::eval::{EvalVectorsOptions, PlotWordsOptions, ReportOptions, eval_vectors, plot_words, report};
 use anlam::tagging::{EvalTaggerOptions, eval_tagger};
 
@@ -36,6 +37,12 @@ Examples:
   anlam eval tagger tr_boun-ud-test.conllu --raw
   anlam eval tagger names-test.bio -m names.anlam -o result.json")]
     Tagger(EvalTaggerOptions),
+    /// Score a classifier, or compare methods by training and testing on folds
+    #[command(after_help = "Examples:
+  anlam eval classifier test.csv -m mine.anlam
+  anlam eval classifier reviews.xlsx --folds 10 --grid method=linear,neighbors,bilstm -o result.json
+  anlam eval classifier a.csv b.csv c.csv --leave-one-out --label-map labels.csv")]
+    Classifier(Box<EvalClassifierOptions>),
 }
 
 #[derive(clap::Subcommand)]
@@ -69,6 +76,11 @@ impl Command {
                     }
                     Ok(())
                 })
+            }
+            Self::Eval(Eval::Classifier(mut options)) => {
+                (options.learning.seed, options.dataset.labelled.input.encoding) = (seed, encoding);
+                let results = eval_classifier(&options, &context.run)?;
+                context.print(&results, |out| write!(out, "{results}"))
             }
             Self::Report(options) => {
                 let options = ReportOptions { encoding, ..options };

@@ -1,5 +1,6 @@
 //! One module for each family of commands.
 
+mod classify;
 mod convert;
 mod corpus;
 mod data;
@@ -18,6 +19,8 @@ pub enum Command {
     Text(text::Command),
     #[command(flatten)]
     Tagging(tagging::Command),
+    #[command(flatten)]
+    Classify(classify::Command),
     #[command(flatten)]
     Corpus(corpus::Command),
     /// Train a model on your own text
@@ -43,6 +46,7 @@ impl Command {
         match self {
             Self::Text(command) => command.run(context),
             Self::Tagging(command) => command.run(context),
+            Self::Classify(command) => command.run(context),
             Self::Corpus(command) => command.run(context),
             Self::Train(command) => command.run(context),
             Self::Query(command) => command.run(context),

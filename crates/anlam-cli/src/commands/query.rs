@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anlam::documents::{is_documents, near_documents, open_documents};
 use anlam::open_vectors;
 use anlam::query::{self, AnalogyOptions, NearOptions};
 
@@ -16,7 +17,7 @@ pub struct Model {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the words closest to a word
+    /// List the words closest to a word, or the stored documents closest to a text
     #[command(
         after_help = "Examples:\n  anlam near kitap\n  anlam near kral kadın --minus erkek -k 3 -m mine.anlam"
     )]
@@ -50,6 +51,14 @@ impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let run = &context.run;
         let (Self::Near { model, .. } | Self::Analogy { model, .. } | Self::Similarity { model, .. }) = &self;
+        if let Self::Near { options, .. } = &self
+            && is_documents(&model.model)
+        {
+            let found = near_documents(&open_documents(&model.model)?, options)?;
+            return context.print(&found, |out| {
+                found.iter().try_for_each(|one| writeln!(out, "{}\t{:.4}\t{}", one.row, one.score, one.text))
+            });
+        }
         let vectors = open_vectors(&model.model, run)?;
         let neighbors = match self {
             Self::Near { options, .. } => query::near(&vectors, &options, run)?,

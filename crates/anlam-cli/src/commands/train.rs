@@ -1,6 +1,8 @@
 //! `train`.
 
-use anlam::info::TaggerInfo;
+use anlam::classify::{TrainClassifierOptions, train_classifier};
+use anlam::documents::{TrainDocumentsOptions, train_documents};
+use anlam::info::{ClassifierInfo, DocumentsInfo, TaggerInfo};
 use anlam::tagging::{TrainTaggerOptions, train_tagger};
 use anlam::train::{TrainVectorsOptions, train_vectors};
 
@@ -19,6 +21,16 @@ pub enum Command {
   anlam train tagger train.conllu --dev dev.conllu -o mine.anlam
   anlam train tagger names.bio --label-map types.csv -o names.anlam")]
     Tagger(TrainTaggerOptions),
+    /// Train paragraph vectors
+    #[command(after_help = "Example:
+  anlam train documents news.csv --stop-words -o news.anlam
+  anlam near \"Merkez Bankası faizi sabit tuttu\" -m news.anlam")]
+    Documents(TrainDocumentsOptions),
+    /// Train a classifier on labelled texts
+    #[command(after_help = "Examples:
+  anlam train classifier reviews.xlsx -o mine.anlam
+  anlam train classifier news/ --method neighbors -o news.anlam")]
+    Classifier(TrainClassifierOptions),
 }
 
 impl Command {
@@ -28,6 +40,27 @@ impl Command {
             Self::Vectors(mut options) => {
                 (options.training.seed, options.input.encoding) = (seed, encoding);
                 context.print_saved(&train_vectors(&options, &context.run)?, &options.output)
+            }
+            Self::Documents(mut options) => {
+                (options.seed, options.input.encoding) = (seed, encoding);
+                let info = DocumentsInfo::from(train_documents(&options, &context.run)?);
+                context.run.note(format_args!(
+                    "saved {} documents of {} dimensions to {}",
+                    info.documents,
+                    info.dim,
+                    options.output.display()
+                ));
+                context.print(&info, |_| Ok(()))
+            }
+            Self::Classifier(mut options) => {
+                (options.learning.seed, options.dataset.labelled.input.encoding) = (seed, encoding);
+                let info = ClassifierInfo::from(train_classifier(&options, &context.run)?);
+                context.run.note(format_args!(
+                    "saved a classifier of {} labels to {}",
+                    info.labels.len(),
+                    options.output.display()
+                ));
+                context.print(&info, |_| Ok(()))
             }
             Self::Tagger(mut options) => {
                 (options.training.seed, options.encoding) = (seed, encoding);

@@ -1,6 +1,7 @@
-//! A report as CSV, one row for each score.
+//! A report as CSV, one row for each score and for each cell of a listing.
 
 use super::{Comparison, Report, Standing};
+use crate::Listing;
 use crate::drawing::printable;
 
 const HEADER: [&str; 15] = [
@@ -23,7 +24,8 @@ const HEADER: [&str; 15] = [
 
 pub(super) fn render(report: &Report) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in [HEADER.map(String::from)].into_iter().chain(report.scores.iter().map(row)) {
+    let rows = report.scores.iter().map(row).chain(report.listings.iter().flat_map(listed));
+    for row in [HEADER.map(String::from)].into_iter().chain(rows) {
         writer.write_record(row).expect("rows of one length go into memory");
     }
     String::from_utf8(writer.into_inner().expect("memory takes every byte")).expect("only text was written")
@@ -54,6 +56,19 @@ fn row(it: &Comparison) -> [String; 15] {
         number(it.change),
         it.change_within_noise.map(|within| within.to_string()).unwrap_or_default(),
     ]
+}
+
+fn listed(listing: &Listing) -> Vec<[String; 15]> {
+    let (cells, mut rows) = (listing.cells(), Vec::new());
+    for line in &cells[1..] {
+        for (column, cell) in listing.columns.iter().zip(line).skip(1) {
+            let known = [&listing.model, &listing.task, &listing.title, &line[0], column, cell];
+            rows.push(std::array::from_fn(|place| {
+                known.get(place).map(|text| inert(text)).unwrap_or_default()
+            }));
+        }
+    }
+    rows
 }
 
 /// Keeps a spreadsheet from taking text such as `-den eki` for a formula. In a Turkish locale it

@@ -3,6 +3,7 @@
 use anlam_text::compose;
 
 use super::tables::{Cell, LEGEND, Section, TITLE, Table};
+use crate::Listing;
 use crate::drawing::printable;
 
 const PREAMBLE: &str = r"\documentclass[a4paper]{article}
@@ -18,37 +19,63 @@ const PREAMBLE: &str = r"\documentclass[a4paper]{article}
 ";
 /// The longest run of letters that a narrow column holds.
 const LONGEST_RUN: usize = 14;
+/// The columns of a listing that fit across a page, after its first.
+const LISTED_ACROSS: usize = 7;
 
-pub(super) fn render(sections: &[Section]) -> String {
+pub(super) fn render(sections: &[Section], listings: &[Listing]) -> String {
     let section = |section: &Section| {
         let tables: String = section.tables.iter().map(tables).collect();
         format!("\n\\subsection*{{{}}}\n{tables}", escape(&section.title))
     };
-    let (legend, sections) = (escape(LEGEND), sections.iter().map(section).collect::<String>());
+    let (legend, sections) = (
+        escape(LEGEND),
+        sections.iter().map(section).chain(listings.iter().map(listing)).collect::<String>(),
+    );
     format!("{PREAMBLE}\\section*{{{TITLE}}}\n{legend}\n\n\\footnotesize\n{sections}\\end{{document}}\n")
 }
 
 /// One table for as many models as fit across a page, and more for the others.
 fn tables(table: &Table) -> String {
     let (across, third) = if table.has_references() { (2, "r") } else { (3, "") };
-    let row = |row: &Vec<Cell>| {
-        let cell = |cell: &Cell| {
-            if cell.is_bold { format!("\\textbf{{{}}}", escape(&cell.text)) } else { escape(&cell.text) }
-        };
-        format!("{} \\tabularnewline\n", row.iter().map(cell).collect::<Vec<_>>().join(" & "))
-    };
     let part = |first: usize| {
         let models = first..table.models.len().min(first + across);
         let columns = format!("|>{{\\raggedleft}}p{{25mm}}{third}r").repeat(models.len());
-        let rows: Vec<String> = table.cells(models).iter().map(row).collect();
-        format!(
-            "\\begin{{longtable}}{{>{{\\raggedright}}p{{42mm}}{third}r{columns}}}\n\\hline\n{}\\hline\n\\endhead\n\
-             {}\\hline\n\\end{{longtable}}\n",
-            rows[0],
-            rows[1..].concat()
-        )
+        grid(&format!(">{{\\raggedright}}p{{42mm}}{third}r{columns}"), &table.cells(models))
     };
     (0..table.models.len()).step_by(across).map(part).collect()
+}
+
+/// A wide listing is cut into several tables, which all start with its first column.
+fn listing(listing: &Listing) -> String {
+    let (cells, others) = (Cell::of_listing(listing), (1..listing.columns.len()).collect::<Vec<_>>());
+    let layout = |&column: &usize| match listing.is_text(column) {
+        true if column == others.len() => ">{\\raggedright}p{75mm}",
+        true => ">{\\raggedright}p{24mm}",
+        false => ">{\\raggedleft}p{18mm}",
+    };
+    let part = |others: &[usize]| {
+        let columns = [&[0], others].concat();
+        let pick = |row: &Vec<Cell>| columns.iter().map(|&column| row[column].clone()).collect();
+        grid(&columns.iter().map(layout).collect::<String>(), &cells.iter().map(pick).collect::<Vec<_>>())
+    };
+    format!(
+        "\n\\subsection*{{{}}}\n{}",
+        escape(&listing.heading()),
+        others.chunks(LISTED_ACROSS).map(part).collect::<String>()
+    )
+}
+
+fn grid(layout: &str, cells: &[Vec<Cell>]) -> String {
+    let cell = |cell: &Cell| {
+        if cell.is_bold { format!("\\textbf{{{}}}", escape(&cell.text)) } else { escape(&cell.text) }
+    };
+    let row = |row: &Vec<Cell>| {
+        format!("{} \\tabularnewline\n", row.iter().map(cell).collect::<Vec<_>>().join(" & "))
+    };
+    let (header, rows) = (row(&cells[0]), cells[1..].iter().map(row).collect::<String>());
+    format!(
+        "\\begin{{longtable}}{{{layout}}}\n\\hline\n{header}\\hline\n\\endhead\n{rows}\\hline\n\\end{{longtable}}\n"
+    )
 }
 
 fn escape(text: &str) -> String {

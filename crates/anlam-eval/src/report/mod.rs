@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anlam_io::{Result, Run};
 use serde::Serialize;
 
-use crate::Score;
+use crate::{Listing, Score};
 
 /// A kind of document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -66,6 +66,9 @@ pub enum Standing {
 pub struct Report {
     /// Every score, in the order of the result files.
     pub scores: Vec<Comparison>,
+    /// What the files show beside their scores.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub listings: Vec<Listing>,
 }
 
 impl Report {
@@ -76,7 +79,8 @@ impl Report {
         encoding: Option<&str>,
         run: &Run,
     ) -> Result<Self> {
-        let mut report = Self::new(saved::read_scores(results)?);
+        let (scores, listings) = saved::read(results)?;
+        let mut report = Self { listings, ..Self::new(scores) };
         for path in references {
             reference::apply(path, encoding, &mut report, run)?;
         }
@@ -90,15 +94,15 @@ impl Report {
             score.estimate.resamples = None;
             Comparison { score, standing, reference: None, change: None, change_within_noise: None }
         };
-        Self { scores: scores.into_iter().zip(standings).map(compare).collect() }
+        Self { scores: scores.into_iter().zip(standings).map(compare).collect(), listings: Vec::new() }
     }
 
     /// The report as a document.
     pub fn render(&self, format: ReportFormat) -> String {
         match format {
-            ReportFormat::Markdown => markdown::render(&tables::sections(self)),
-            ReportFormat::Latex => latex::render(&tables::sections(self)),
-            ReportFormat::Html => html::render(&tables::sections(self)),
+            ReportFormat::Markdown => markdown::render(&tables::sections(self), &self.listings),
+            ReportFormat::Latex => latex::render(&tables::sections(self), &self.listings),
+            ReportFormat::Html => html::render(&tables::sections(self), &self.listings),
             ReportFormat::Csv => csv::render(self),
         }
     }

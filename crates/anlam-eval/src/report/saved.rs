@@ -10,21 +10,32 @@ use serde_json::{Deserializer, Value};
 
 use super::{grouped, subject};
 use crate::results::FORMAT_VERSION;
-use crate::{Results, Score, number_repeats, without_extension};
+use crate::{Listing, Results, Score, number_repeats, without_extension};
 
-/// The scores in `paths`, each once.
-pub(super) fn read_scores(paths: &[PathBuf]) -> Result<Vec<Score>> {
-    let mut runs = Vec::new();
+/// The scores and the listings in `paths`, each once.
+pub(super) fn read(paths: &[PathBuf]) -> Result<(Vec<Score>, Vec<Listing>)> {
+    let (mut runs, mut listed) = (Vec::new(), Vec::new());
     for path in paths {
         let name = without_extension(&path.to_string_lossy()).to_owned();
-        runs.extend(read_runs(path)?.into_iter().map(|results| (name.clone(), results.scores)));
+        for Results { scores, listings, .. } in read_runs(path)? {
+            listed.extend(listings.into_iter().map(|listing| (runs.len(), listing)));
+            runs.push((name.clone(), scores));
+        }
     }
     number_repeats(runs.iter_mut().map(|(name, _)| name));
     tell_tasks_apart(&mut runs);
-    tell_models_apart(&mut runs);
+    let (ambiguous, mut listings) = (tell_models_apart(&mut runs), Vec::new());
+    for (run, mut listing) in listed {
+        if ambiguous.contains(&listing.model) {
+            listing.model = format!("{} ({})", listing.model, runs[run].0);
+        }
+        if !listing.columns.is_empty() && !listings.contains(&listing) {
+            listings.push(listing);
+        }
+    }
     let mut seen = HashSet::new();
     let scores = runs.into_iter().flat_map(|(_, scores)| scores);
-    Ok(scores.filter(|score| seen.insert((score.model.clone(), subject(score)))).collect())
+    Ok((scores.filter(|score| seen.insert((score.model.clone(), subject(score)))).collect(), listings))
 }
 
 /// A file holds several runs if they were appended to it.
@@ -64,8 +75,8 @@ fn tell_tasks_apart(runs: &mut [(String, Vec<Score>)]) {
     }
 }
 
-/// Models of one name but different scores get their result file's name too.
-fn tell_models_apart(runs: &mut [(String, Vec<Score>)]) {
+/// Models of one name but different scores get their result file's name too. Returns those names.
+fn tell_models_apart(runs: &mut [(String, Vec<Score>)]) -> HashSet<String> {
     let scores = runs.iter().flat_map(|(_, scores)| scores);
     let repeats = grouped(scores, |score| (score.model.clone(), subject(score)));
     let differ =
@@ -77,4 +88,5 @@ fn tell_models_apart(runs: &mut [(String, Vec<Score>)]) {
             score.model = format!("{} ({run})", score.model);
         }
     }
+    ambiguous
 }

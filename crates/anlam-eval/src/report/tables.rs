@@ -1,6 +1,7 @@
 //! Arranges a report as tables, which each kind of document then only has to spell.
 
 use super::{Comparison, Report, Standing, grouped};
+use crate::Listing;
 
 pub(super) const TITLE: &str = "Evaluation report";
 pub(super) const LEGEND: &str = "Bold is the best score of its row, and ± is half the width of the 95% \
@@ -32,6 +33,14 @@ pub(super) struct Line<'a> {
 pub(super) struct Cell {
     pub text: String,
     pub is_bold: bool,
+}
+
+impl Cell {
+    /// The header and the rows of a listing.
+    pub fn of_listing(listing: &Listing) -> Vec<Vec<Self>> {
+        let row = |row: Vec<String>| row.into_iter().map(|text| Self { text, is_bold: false }).collect();
+        listing.cells().into_iter().map(row).collect()
+    }
 }
 
 pub(super) fn sections(report: &Report) -> Vec<Section<'_>> {

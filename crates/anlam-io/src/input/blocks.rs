@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use super::bytes::{is_standard_input, name_of, open_counted};
 use super::lines::Lines;
-use super::records::{Batch, Cells, Header, Layout, Records};
+use super::records::{Batch, Layout, Records};
 use super::text::{check_utf8, decode};
-use super::{InputOptions, Inputs, map_in_order};
+use super::{InputOptions, Inputs, map_in_order, parquet, workbook};
+use crate::table::{Cells, Header, TableKind};
 use crate::{Error, Result, Run, Unit};
 
 /// A job that is over sooner prints its results without a bar flashing between them.
@@ -89,17 +90,7 @@ impl Inputs {
     {
         self.note_skipped(run);
         let bytes_read = Arc::new(AtomicU64::new(0));
-        let paths = self.paths().iter();
-        let mut reader = Reader {
-            paths,
-            open: None,
-            inputs: self,
-            options,
-            run,
-            bytes_read: bytes_read.clone(),
-            records: 0,
-            is_new: false,
-        };
+        let mut reader = Reader::new(self, options, run, bytes_read.clone());
         let progress = (!self.paths().iter().any(|path| is_typed(path)))
             .then(|| run.progress(stage, self.stored_bytes(), Unit::Bytes));
         let started = Instant::now();
@@ -125,6 +116,14 @@ impl Inputs {
                 Ok(())
             },
         )
+    }
+
+    /// Whether they hold more than `limit` records. A pipe can be read only once, so it counts as holding none.
+    pub fn exceed(&self, limit: u64, options: &InputOptions) -> Result<bool> {
+        let silent = Run::default();
+        let mut reader = Reader::new(self, options, &silent, Arc::default());
+        while self.stored_bytes().is_some() && reader.records <= limit && reader.next_block()?.is_some() {}
+        Ok(reader.records > limit)
     }
 }
 
@@ -152,6 +151,33 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn new(inputs: &'a Inputs, options: &'a InputOptions, run: &'a Run, bytes_read: Arc<AtomicU64>) -> Self {
+        Self {
+            paths: inputs.paths().iter(),
+            open: None,
+            options,
+            inputs,
+            run,
+            bytes_read,
+            records: 0,
+            is_new: false,
+        }
+    }
+
+    fn open(&self, path: &Path) -> Result<Records> {
+        let (options, run, count) = (self.options, self.run, self.bytes_read.clone());
+        match TableKind::of_path(path) {
+            Some(TableKind::Workbook) => workbook::open(path, options, count, run).map(Records::Typed),
+            Some(TableKind::Parquet) => {
+                parquet::open(path, options, self.inputs.keeps_cells, count).map(Records::Typed)
+            }
+            _ => {
+                let text = decode(open_counted(path, count)?, options.encoding.as_deref(), name_of(path))?;
+                Records::open(Lines::new(text, name_of(path), is_typed(path))?, options, self.inputs, run)
+            }
+        }
+    }
+
     fn next_block(&mut self) -> Result<Option<Block<'a>>> {
         loop {
             self.run.check()?;
@@ -161,8 +187,9 @@ impl<'a> Reader<'a> {
                     self.inputs.keeps_cells,
                 )?;
                 // A table of no rows still has columns to write.
+                let has_columns = batch.table.as_ref().is_some_and(|(header, _)| !header.names.is_empty());
                 if batch.records > 0
-                    || std::mem::take(&mut self.is_new) && self.inputs.keeps_cells && batch.table.is_some()
+                    || std::mem::take(&mut self.is_new) && self.inputs.keeps_cells && has_columns
                 {
                     self.is_new = false;
                     let first_record = self.records;
@@ -171,11 +198,7 @@ impl<'a> Reader<'a> {
                 }
             }
             let Some(path) = self.paths.next() else { return Ok(None) };
-            let bytes = open_counted(path, self.bytes_read.clone())?;
-            let text = decode(bytes, self.options.encoding.as_deref(), name_of(path))?;
-            let lines = Lines::new(text, name_of(path), is_typed(path))?;
-            self.is_new = true;
-            self.open = Some((path, Records::open(lines, self.options, self.inputs, self.run)?));
+            (self.is_new, self.open) = (true, Some((path.as_path(), self.open(path)?)));
         }
     }
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::lines::Lines;
-use super::{Cells, Header, InputOptions, columns};
-use crate::{Error, Result, Run, TableKind};
+use super::{InputOptions, columns};
+use crate::table::{Cells, Header, TableKind};
+use crate::{Error, Result, Run};
 
 /// Some exporters leave empty values out, so the first object may not show every key.
 const SAMPLE_LINES: usize = 64;
@@ -34,12 +35,12 @@ impl JsonLines {
             }
         }
         let keys: Vec<_> = keys.into_iter().map(|(key, _)| key).collect();
-        let key = match columns::choose(&keys, options.text_column.as_deref()) {
-            Ok(column) => keys[column].clone(),
-            Err(_) if keys.is_empty() => String::new(),
+        let (key, text_column) = match columns::choose(&keys, options.text_column.as_deref()) {
+            Ok(column) => (keys[column].clone(), column),
+            Err(_) if keys.is_empty() => Default::default(),
             Err(problem) => return Err(Error::content(lines.path(), problem)),
         };
-        let header = Header { names: keys, is_written: true, kind: TableKind::JsonLines }.into();
+        let header = Header { names: keys, is_written: true, kind: TableKind::JsonLines, text_column }.into();
         Ok(Self { lines, key, header, without_key: 0, run: run.clone() })
     }
 

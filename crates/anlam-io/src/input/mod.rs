@@ -1,28 +1,34 @@
 //! Reads files, folders and standard input as text.
 //!
 //! Each layer wraps the one before it: `bytes` decompresses, `text` decodes, `rows` and `json_lines` split
-//! tables, `records` picks the texts out, and `blocks` hands them to the thread pool.
+//! tables, `typed` streams workbooks and Parquet, `records` picks the texts out, and `blocks` hands them to the thread pool.
 
 mod blocks;
 mod bytes;
 mod columns;
 mod documents;
+mod header;
 mod json_lines;
+mod labelled;
 mod lines;
 mod ordered;
+mod parquet;
 mod paths;
 mod records;
 mod rows;
 mod sniff;
 mod table;
 mod text;
+mod typed;
+mod workbook;
 
 pub use blocks::TextBlock;
 pub use bytes::{is_compressed, open_bytes};
+pub use labelled::{LabelledOptions, LabelledText, read_labelled};
 pub use ordered::map_in_order;
 pub use paths::Inputs;
+pub use records::Layout;
 pub(crate) use records::extension;
-pub use records::{Cells, Header, Layout};
 pub use rows::{Row, parse_number};
 pub use table::read_rows;
 pub use text::{open_text, read_text};
@@ -33,13 +39,15 @@ pub struct InputOptions {
     /// The encoding of text that has no byte-order mark; UTF-8 if `None`.
     #[arg(skip)]
     pub encoding: Option<String>,
-    /// Read the input as a table (CSV, TSV or JSON Lines) with the text in this column: a name, or a
-    /// number from 1
+    /// Read the input as a table with the text in this column: a name, or a number from 1
     #[arg(long, value_name = "COLUMN")]
     pub text_column: Option<String>,
     /// The table's first row is data, not column names
     #[arg(long)]
     pub no_header: bool,
+    /// The sheet of a workbook: a name, or a number from 1 [default: the one with texts]
+    #[arg(long, value_name = "SHEET")]
+    pub sheet: Option<String>,
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::bytes::is_standard_input;
 use super::text::{HEAD_BYTES, is_binary, open_text};
+use crate::table::TableKind;
 use crate::{Error, Result, Run};
 
 const NAMED_IN_A_NOTE: usize = 5;
@@ -21,6 +22,7 @@ pub struct Inputs {
     skipped_noted: Arc<Once>,
     pub(super) takes_documents: bool,
     pub(super) takes_sentences: bool,
+    pub(super) takes_labels: bool,
     pub(super) keeps_cells: bool,
     pub(super) block_bytes: usize,
 }
@@ -35,6 +37,7 @@ impl Inputs {
             skipped_noted: Arc::new(Once::new()),
             takes_documents: false,
             takes_sentences: false,
+            takes_labels: false,
             keeps_cells: false,
             block_bytes: 1 << 20,
         };
@@ -59,6 +62,11 @@ impl Inputs {
     /// For a job that reads CoNLL-U: such a file comes as whole sentences, not as lines.
     pub fn with_sentences(self) -> Self {
         Self { takes_sentences: true, ..self }
+    }
+
+    /// For a job that reads labels: a file is a table unless it has fastText's lines.
+    pub(super) fn with_labels(self) -> Self {
+        Self { takes_labels: true, ..self.with_cells() }
     }
 
     /// For a job that writes tables again: blocks hold every cell of their rows.
@@ -135,14 +143,18 @@ impl Inputs {
     }
 }
 
+/// Office programs lock an open file with one whose name starts with `~$`.
 fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..]))
 }
 
 fn is_text_file(path: &Path) -> Result<bool> {
     // Opening a named pipe would wait for its writer.
     if !path.is_file() {
         return Ok(false);
+    }
+    if TableKind::of_path(path).is_some_and(|kind| !kind.is_text()) {
+        return Ok(true);
     }
     let mut head = Vec::with_capacity(HEAD_BYTES);
     open_text(path, None)?.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(Error::reading(path))?;

@@ -7,8 +7,10 @@ use super::documents::Document;
 use super::json_lines::JsonLines;
 use super::lines::Lines;
 use super::table::Table;
-use super::{InputOptions, Inputs};
-use crate::{Compression, Error, Result, Run, TableKind, conllu};
+use super::typed::TypedTable;
+use super::{InputOptions, Inputs, labelled};
+use crate::table::{Cells, Header};
+use crate::{Compression, Error, Result, Run, conllu};
 
 /// Room for the line that crosses the end of a block.
 const SLACK_BYTES: usize = 16 << 10;
@@ -28,42 +30,11 @@ pub enum Layout {
     Sentences,
 }
 
-/// A table's columns.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Header {
-    /// Their names, or their numbers if the file has none.
-    pub names: Vec<String>,
-    /// Whether the names are the file's own.
-    pub is_written: bool,
-    /// The kind of the file.
-    pub kind: TableKind,
-}
-
-impl Header {
-    /// `name`, with a number after it if a column already has it.
-    pub fn unused(&self, name: &str) -> String {
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        [name.to_owned()]
-            .into_iter()
-            .chain(numbered)
-            .find(|name| !self.names.contains(name))
-            .unwrap_or_default()
-    }
-}
-
-/// A whole row of a table.
-#[derive(Debug, Clone)]
-pub enum Cells {
-    /// A cell for each column.
-    Listed(Vec<String>),
-    /// A JSON object, as it was written.
-    Object(String),
-}
-
 pub(super) enum Records {
     Plain(Lines),
     Table(Table),
     JsonLines(JsonLines),
+    Typed(TypedTable),
     Document(Document),
 }
 
@@ -100,7 +71,8 @@ impl Records {
             _ if inputs.takes_sentences && conllu::recognises(lines.path(), lines.head()) => {
                 return Ok(Self::Document(Document::new(lines, Layout::Sentences)));
             }
-            _ if options.text_column.is_some() => JsonLines::recognises(&mut lines)?,
+            _ if inputs.takes_labels && labelled::is_fasttext(lines.head()) => return Ok(Self::Plain(lines)),
+            _ if inputs.takes_labels || options.text_column.is_some() => JsonLines::recognises(&mut lines)?,
             _ => return Ok(Self::Plain(lines)),
         };
         if is_json {
@@ -128,6 +100,7 @@ impl Records {
             }
             Self::Document(document) => return document.next_batch(bytes, text),
             Self::Table(table) => (table.header.clone(), &mut || table.next_record()),
+            Self::Typed(table) => (table.header.clone(), &mut || table.next_record()),
             Self::JsonLines(objects) => (objects.header.clone(), &mut || objects.next_record()),
         };
         let (mut ends, mut rows, mut size) = (Vec::new(), Vec::new(), 0);
@@ -138,7 +111,7 @@ impl Records {
             ends.push(text.len());
             text.push(b'\n');
             size += match &row {
-                Cells::Listed(cells) if keeps_cells => cells.iter().map(|cell| cell.len() + 1).sum(),
+                Cells::Listed(cells) if keeps_cells => cells.iter().map(|cell| cell.text.len() + 8).sum(),
                 Cells::Object(line) if keeps_cells => line.len(),
                 _ => record.len() + 1,
             };

@@ -64,8 +64,9 @@ impl Dialect {
     /// Takes the next row that is not blank.
     pub fn take_row(self, lines: &mut Lines) -> Result<Option<Row>> {
         while let Some((row, next)) = self.peek_row(lines, 0)? {
-            // Alone on its line, `""` is how a table of one column writes an empty text.
-            let is_empty_text = self.width == Some(1) && lines.peeked(0) == "\"\"";
+            // With nothing but separators after it, `""` is an empty text rather than a blank row.
+            let rest = lines.peeked(0).strip_prefix("\"\"").filter(|_| self.width.is_some());
+            let is_empty_text = rest.is_some_and(|rest| rest.bytes().all(|byte| byte == self.separator));
             lines.advance(next);
             if row.used() > 0 || is_empty_text {
                 return Ok(Some(row));

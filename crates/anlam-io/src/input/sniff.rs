@@ -8,7 +8,7 @@ use crate::Result;
 
 /// Of two that fit equally well the earlier wins, since it is rarer inside a cell.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
-const SAMPLE_ROWS: usize = 64;
+pub(super) const SAMPLE_ROWS: usize = 64;
 
 /// The first rows that are not blank, as one separator splits them.
 pub(super) struct Sample {

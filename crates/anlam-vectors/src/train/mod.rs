@@ -6,6 +6,7 @@ mod continuation;
 mod cooccurrence;
 mod corpus;
 mod glove;
+pub(crate) mod paragraphs;
 mod predict;
 mod sampling;
 mod schedule;

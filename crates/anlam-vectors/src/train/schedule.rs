@@ -4,13 +4,11 @@ use std::ops::{AddAssign, Range};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use anlam_io::{Progress, Run, Unit};
+use anlam_io::{Checkpoint, Progress, Run, Unit};
 use anlam_kernels::SharedMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::sampling::Random;
-use super::session::Session;
-use super::settings::Settings;
 use crate::{Error, Result};
 
 /// An epoch whose loss is this many times an untrained model's has diverged.
@@ -26,6 +24,13 @@ pub struct Loss {
 }
 
 impl Loss {
+    /// Adds the logistic loss of a `score` whose `label` is 0 or 1.
+    pub fn add_logistic(&mut self, score: f32, label: f32, weight: f64) {
+        let wrongness = score * (1.0 - 2.0 * label);
+        self.total += weight * f64::from(wrongness.max(0.0) + (-wrongness.abs()).exp().ln_1p());
+        self.untrained += weight * std::f64::consts::LN_2;
+    }
+
     fn mean(self) -> f64 {
         self.total / self.predictions.max(f64::MIN_POSITIVE)
     }
@@ -68,37 +73,67 @@ pub struct Position {
     loss: Loss,
 }
 
-/// Trains from `position` to the end, and returns each epoch's mean loss.
-pub fn train(learner: &mut impl Learner, mut position: Position, session: &mut Session) -> Result<Vec<f64>> {
-    let Session { settings, tokens, checkpoint, run, .. } = session;
+/// How long to train.
+#[derive(Debug, Clone, Copy)]
+pub struct Plan {
+    pub epochs: usize,
+    pub seed: u64,
+    /// For messages: the first learning rate, and the running words of an epoch.
+    pub rate: f64,
+    pub tokens: u64,
+}
+
+/// Trains to the end, from the checkpoint if the run is resumed, and returns each epoch's mean loss.
+pub fn train(
+    learner: &mut impl Learner,
+    plan: &Plan,
+    checkpoint: Option<&mut Checkpoint>,
+    run: &Run,
+) -> Result<Vec<f64>> {
+    let saved =
+        checkpoint.as_deref().map(|checkpoint| super::checkpoint::restore(checkpoint, learner.matrices()));
+    let position = saved.transpose()?.unwrap_or_default();
+    run.guarded(|| train_from(learner, position, plan, checkpoint, run))
+}
+
+fn train_from(
+    learner: &mut impl Learner,
+    mut position: Position,
+    plan: &Plan,
+    mut checkpoint: Option<&mut Checkpoint>,
+    run: &Run,
+) -> Result<Vec<f64>> {
     let tasks = learner.tasks();
-    let tasks_left = (settings.epochs.saturating_sub(position.losses.len()) as u64 * tasks)
+    let tasks_left = (plan.epochs.saturating_sub(position.losses.len()) as u64 * tasks)
         .saturating_sub(position.tasks_done);
-    let tokens_per_task = tokens.div_ceil(tasks);
+    let tokens_per_task = plan.tokens.div_ceil(tasks);
     let bar =
         run.progress("training", Some(tasks_left.saturating_mul(tokens_per_task)), Unit::Items("words"));
-    while position.losses.len() < settings.epochs {
-        Epoch { settings, number: position.losses.len(), tokens_per_task, bar: &bar, run }
+    while position.losses.len() < plan.epochs {
+        Epoch { plan, number: position.losses.len(), tokens_per_task, bar: &bar, run }
             .train(learner, &mut position)?;
         let loss = position.loss;
         if !loss.total.is_finite() || (position.tasks_done == tasks && loss.total > DIVERGED * loss.untrained)
         {
-            return Err(Error::Diverged { rate: settings.rate });
+            return Err(Error::Diverged { rate: plan.rate });
         }
         if position.tasks_done == tasks {
             position.losses.push(loss.mean());
             position = Position { losses: position.losses, ..Position::default() };
         }
-        if position.losses.len() < settings.epochs {
-            super::checkpoint::save(checkpoint, &position, learner.matrices())?;
-            checkpoint.stop_if_cancelled(run)?;
+        if position.losses.len() < plan.epochs {
+            if let Some(checkpoint) = &mut checkpoint {
+                super::checkpoint::save(checkpoint, &position, learner.matrices())?;
+                checkpoint.stop_if_cancelled(run)?;
+            }
+            run.check()?;
         }
     }
     Ok(position.losses)
 }
 
 struct Epoch<'a> {
-    settings: &'a Settings,
+    plan: &'a Plan,
     number: usize,
     tokens_per_task: u64,
     bar: &'a Progress,
@@ -108,8 +143,7 @@ struct Epoch<'a> {
 impl Epoch<'_> {
     /// Runs the epoch's remaining tasks, or stops early on a cancel, a failure or a NaN.
     fn train(&self, learner: &impl Learner, position: &mut Position) -> Result<()> {
-        let (tasks, epoch, Settings { seed, epochs, .. }) =
-            (learner.tasks(), self.number as u64, *self.settings);
+        let (tasks, epoch, Plan { seed, epochs, .. }) = (learner.tasks(), self.number as u64, *self.plan);
         let order = Shuffle::new(tasks, &mut Random::new(&[seed, epoch]));
         let share = |step| ((epoch * tasks + step) as f64 / (epochs as f64 * tasks as f64)) as f32;
         let (next, stop) = (AtomicU64::new(position.tasks_done), AtomicBool::new(false));

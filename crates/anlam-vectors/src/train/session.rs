@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use anlam_io::{Checkpoint, Run};
 
-use super::checkpoint;
 use super::corpus::Corpus;
-use super::schedule::{self, Learner};
+use super::schedule::{self, Learner, Plan};
 use super::settings::Settings;
 use crate::Result;
 
@@ -25,9 +24,9 @@ pub struct Session<'a> {
 impl Session<'_> {
     /// Trains `learner` to the end, from the checkpoint if the run is resumed.
     pub fn fit(&mut self, learner: &mut impl Learner) -> Result<()> {
-        let position = checkpoint::restore(&self.checkpoint, learner.matrices())?;
-        let run = self.run;
-        self.losses = run.guarded(|| schedule::train(learner, position, self))?;
+        let Settings { epochs, seed, rate, .. } = self.settings;
+        let plan = Plan { epochs, seed, rate, tokens: self.tokens };
+        self.losses = schedule::train(learner, &plan, Some(&mut self.checkpoint), self.run)?;
         Ok(())
     }
 }

@@ -12,6 +12,7 @@ use anlam_vectors::Vectors;
 
 use super::vector_output::{Embedded, VectorOutput};
 use super::{Located, is_encoder};
+use crate::documents::{is_documents, open_documents};
 use crate::text::RowOptions;
 use crate::{BUNDLED_VECTORS, Error, Result, open_vectors};
 
@@ -35,7 +36,7 @@ pub struct EmbedOptions {
     /// The texts and the output.
     #[command(flatten)]
     pub rows: RowOptions,
-    /// An encoder or adapter (a folder, or hf:owner/name), or word vectors
+    /// An encoder or adapter (a folder, or hf:owner/name), paragraph vectors or word vectors
     #[arg(short, long, default_value = BUNDLED_VECTORS)]
     pub model: PathBuf,
     /// What gets a vector
@@ -62,6 +63,15 @@ pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -
             return Err(Error::Usage(
                 "--layer and --pooling need an encoder; word vectors are averaged".into(),
             ));
+        }
+        if is_documents(&options.model) {
+            if is_words {
+                return Err(Error::Usage("paragraph vectors are for whole texts; leave out --level".into()));
+            }
+            let documents = open_documents(&options.model)?;
+            return stream(options, &inputs, output, documents.dim(), run, out, |texts, _| {
+                Ok(documents.embed(texts)?)
+            });
         }
         let vectors = open_vectors(&options.model, run)?;
         let embed = |texts: &[&str], words: &[Vec<Range<usize>>]| {

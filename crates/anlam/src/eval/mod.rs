@@ -1,6 +1,7 @@
 //! Scores models, and renders the results.
 
 mod plot;
+pub(crate) mod probe;
 mod report;
 mod vectors;
 mod word_groups;

@@ -12,8 +12,9 @@ use anlam_vectors::eval::{
 };
 use clap::ValueEnum;
 
+use super::probe::Probe;
 use crate::open::open_finite;
-use crate::{Error, Result, data, tagging};
+use crate::{Error, Result, data};
 
 /// What [`eval_vectors`] scores, and how.
 #[derive(Debug, Clone, clap::Args)]
@@ -27,10 +28,10 @@ pub struct EvalVectorsOptions {
     /// Word pairs with scores: a file, or a folder of files
     #[arg(long, value_name = "PATH")]
     pub similarity: Vec<PathBuf>,
-    /// Train a small BiLSTM over the vectors on this file's parts of speech or entities, and score that
+    /// Train a small BiLSTM over the vectors on this file's parts of speech, entities or labelled texts, and score that
     #[arg(long, value_name = "FILE")]
     pub probe: Vec<PathBuf>,
-    /// The test file of each --probe, in order [default: every tenth sentence is held out]
+    /// The test file of each --probe, in order [default: a tenth is held out]
     #[arg(long, value_name = "FILE", requires = "probe")]
     pub probe_test: Vec<PathBuf>,
     /// How many times a probe is trained
@@ -70,7 +71,7 @@ pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> 
         return Err(Error::Usage("give one --probe-test for each --probe, or none".into()));
     }
     let read_probe =
-        |(index, file)| tagging::probe(file, options.probe_test.get(index), options.encoding.as_deref());
+        |(index, file)| Probe::read(file, options.probe_test.get(index), options.encoding.as_deref(), run);
     let probes: Vec<_> = options.probe.iter().enumerate().map(read_probe).collect::<Result<_>>()?;
     let inputs = options.models.iter().chain(tasks.files()).chain(&options.probe).chain(&options.probe_test);
     let destination = options.output.as_ref().map(|path| Destination::file(path, inputs)).transpose()?;

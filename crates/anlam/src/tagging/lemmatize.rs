@@ -1,19 +1,19 @@
 //! The `lemmatize` job.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anlam_io::Run;
-use anlam_io::input::{Inputs, read_text};
-use anlam_tag::{STOP_WORDS, Sentence, Tagger, Word, Words, search_lemma};
+use anlam_io::input::Inputs;
+use anlam_io::{ModelFile, Run};
+use anlam_tag::{Sentence, Tagger, Word, Words, search_lemma};
+use anlam_vectors::documents::Lemmatize;
 
 use super::tag::BLOCK_BYTES;
-use super::{BUNDLED_TAGGER, open_for};
+use super::{Around, BUNDLED_TAGGER, StopWordOptions, open_for};
 use crate::Result;
 use crate::text::RowOptions;
-
-const BUNDLED_STOP_WORDS: &str = "turkish";
 
 /// What to lemmatize, and how.
 #[derive(Debug, Clone, clap::Args)]
@@ -24,9 +24,9 @@ pub struct LemmatizeOptions {
     /// A tagger that `anlam train tagger` made, or the bundled one
     #[arg(short, long, default_value = BUNDLED_TAGGER)]
     pub model: PathBuf,
-    /// Leave out punctuation and stop words: the bundled ones, or the words of this file
-    #[arg(long, alias = "drop-stop-words", value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = BUNDLED_STOP_WORDS)]
-    pub stop_words: Option<PathBuf>,
+    /// Which words to leave out.
+    #[command(flatten)]
+    pub stop_words: StopWordOptions,
     /// How to run the network.
     #[command(flatten)]
     pub backend: anlam_nn::BackendOptions,
@@ -38,27 +38,36 @@ pub struct LemmatizeOptions {
 /// Turns texts into lemmas for search and features.
 pub struct Lemmatizer {
     tagger: Tagger,
-    stop_words: Option<HashSet<String>>,
+    stop_words: Option<BTreeSet<String>>,
 }
 
 impl Lemmatizer {
-    /// Opens a tagger. With `stop_words`, which white space or commas separate, those and punctuation are left out.
+    /// Opens a tagger. With `stop_words`, those and punctuation are left out.
     pub fn new(
         model: &Path,
-        stop_words: Option<&str>,
+        stop_words: Option<BTreeSet<String>>,
         backend: anlam_nn::BackendOptions,
         run: &Run,
     ) -> Result<Self> {
-        let set = |words: &str| {
-            words
-                .split(|letter: char| letter.is_whitespace() || ",;\"".contains(letter))
-                .map(|word| search_lemma(&Word::new(word)))
-                .collect()
+        Ok(Self { tagger: open_for(model, backend, run, "lemmas", |outputs| outputs.lemmas)?, stop_words })
+    }
+
+    pub(crate) fn shared(self) -> Arc<dyn Lemmatize> {
+        Arc::new(self)
+    }
+
+    /// Opens the copy of a tagger that another model holds.
+    pub(crate) fn open_copy(file: ModelFile) -> anlam_io::Result<Arc<dyn Lemmatize>> {
+        let path = file.path().to_owned();
+        let open = || {
+            Tagger::from_file(
+                file,
+                anlam_nn::BackendOptions::default().open()?,
+                &Around(&path, &Run::default()),
+            )
         };
-        Ok(Self {
-            tagger: open_for(model, backend, run, "lemmas", |outputs| outputs.lemmas)?,
-            stop_words: stop_words.map(set),
-        })
+        let tagger = open().map_err(|why| anlam_io::Error::content(&path, why))?;
+        Ok(Self { tagger, stop_words: None }.shared())
     }
 
     /// For each text, the lemma of each of its tokens, with a space between them.
@@ -76,7 +85,7 @@ impl Lemmatizer {
             for (word, lemma) in sentence.words().map(|word| (word, search_lemma(word))) {
                 // The verb in `dedi` only looks like the particle `de`.
                 let is_content = matches!(word.upos.as_deref(), Some("VERB" | "PROPN"));
-                let is_dropped = |stop: &HashSet<String>| {
+                let is_dropped = |stop: &BTreeSet<String>| {
                     word.upos.as_deref() == Some("PUNCT")
                         || stop.contains(&lemma) && !is_content
                         || stop.contains(&search_lemma(&Word::new(&word.form)))
@@ -91,22 +100,22 @@ impl Lemmatizer {
     }
 }
 
+impl Lemmatize for Lemmatizer {
+    fn lemmas(&self, texts: &[&str]) -> anlam_io::Result<Vec<String>> {
+        self.apply(texts).map_err(|why| anlam_io::Error::content(Path::new(BUNDLED_TAGGER), why))
+    }
+
+    fn file(&self) -> std::io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.tagger.write(false, &mut bytes).map(|()| bytes)
+    }
+}
+
 /// Writes each row's lemmas to the output file, or to `out` if there is none. A table gets the column `lemmas`.
 pub fn lemmatize(options: &LemmatizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
     let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES);
-    let read = |path: &PathBuf| {
-        if path.as_os_str() == BUNDLED_STOP_WORDS {
-            Ok(STOP_WORDS.to_owned())
-        } else {
-            read_text(path, options.rows.input.encoding.as_deref())
-        }
-    };
-    let lemmatizer = Lemmatizer::new(
-        &options.model,
-        options.stop_words.as_ref().map(read).transpose()?.as_deref(),
-        options.backend,
-        run,
-    )?;
-    options.rows.refuse_overwriting([&options.model].into_iter().chain(&options.stop_words))?;
+    let stop_words = options.stop_words.read(options.rows.input.encoding.as_deref())?;
+    let lemmatizer = Lemmatizer::new(&options.model, stop_words, options.backend, run)?;
+    options.rows.refuse_overwriting([&options.model].into_iter().chain(&options.stop_words.stop_words))?;
     options.rows.add_column(inputs, ("lemmas", options.json), run, out, |texts| lemmatizer.apply(texts))
 }

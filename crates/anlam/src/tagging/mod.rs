@@ -3,22 +3,26 @@
 mod evaluate;
 mod lemmatize;
 mod output;
+mod probe;
+mod stop_words;
 mod tag;
 mod train;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anlam_io::{Bytes, ModelFile, Run};
+use anlam_io::{ModelFile, Run};
 use anlam_nn::BackendOptions;
 use anlam_tag::{Companions, EncoderPin, Surroundings, Tagger};
 
 use crate::bundled::bundled;
 use crate::data::hub;
+use crate::open::{model_file, model_kind};
 use crate::{BUNDLED_VECTORS, Result, open_vectors};
-pub(crate) use evaluate::probe;
 pub use evaluate::{EvalTaggerOptions, TaggerResults, eval_tagger};
 pub use lemmatize::{LemmatizeOptions, Lemmatizer, lemmatize};
+pub(crate) use probe::WordProbe;
+pub use stop_words::StopWordOptions;
 pub use tag::{TagFormat, TagOptions, tag};
 pub use train::{TrainTaggerOptions, train_tagger};
 
@@ -40,23 +44,14 @@ pub fn tagger_file(model: &Path) -> Result<ModelFile> {
     match model.to_str() {
         Some(BUNDLED_TAGGER) => Ok(bundled!("tagger.anlam")?),
         Some(BUNDLED_ENTITIES) => Ok(bundled!("entities.anlam")?),
-        _ => match Bytes::open(model)? {
-            bytes if ModelFile::recognises(&bytes) => Ok(ModelFile::parse(model, bytes)?),
-            _ => Err(anlam_io::Error::content(
-                model,
-                "this is not an anlam tagger; `anlam train tagger` makes one",
-            )
-            .into()),
-        },
+        _ => model_file(model, anlam_tag::KIND),
     }
 }
 
 /// Whether `model` names a tagger.
 pub fn is_tagger(model: &Path) -> bool {
-    // Reading a pipe would use it up.
-    let can_look =
-        model.is_file() || [BUNDLED_TAGGER, BUNDLED_ENTITIES].iter().any(|name| model.as_os_str() == *name);
-    can_look && tagger_file(model).is_ok_and(|file| file.kind() == anlam_tag::KIND)
+    [BUNDLED_TAGGER, BUNDLED_ENTITIES].iter().any(|name| model.as_os_str() == *name)
+        || model_kind(model).is_some_and(|kind| kind == anlam_tag::KIND)
 }
 
 /// Looks for what the tagger at this path needs.

@@ -1,14 +1,18 @@
-//! Tagged sentences as CoNLL-U and as JSON Lines.
+//! Tagged sentences as CoNLL-U, as JSON Lines and as a table's cells.
 
 use std::io::Write;
 use std::ops::Range;
 
 use anlam_io::conllu::{self, Id};
+use anlam_io::table::Cell;
 use anlam_tag::read::ENTITY_ATTRIBUTE;
 use anlam_tag::{Sentence, Word, entities};
 use serde::Serialize;
 
 use crate::text::{Offsets, write_comments};
+
+/// The columns of [`Row::cells`].
+pub(super) const TABLE_COLUMNS: [&str; 5] = ["words", "lemmas", "upos", "feats", "entities"];
 
 /// A row of raw text, with its sentences and where their tokens are.
 pub(super) struct Row<'a> {
@@ -35,6 +39,30 @@ fn push_json(value: &impl Serialize, out: &mut Vec<u8>) {
 }
 
 impl Row<'_> {
+    /// Each annotation of all its words with spaces between, and its entities as `TYPE: name; TYPE: name`.
+    pub fn cells(&self) -> [Cell; 5] {
+        let spaced = |field: fn(&Word) -> &str| {
+            self.sentences.iter().flat_map(Sentence::words).map(field).collect::<Vec<_>>().join(" ")
+        };
+        let names = self.sentences.iter().zip(self.spans).flat_map(|(sentence, spans)| {
+            entities(sentence).into_iter().map(|name| {
+                format!(
+                    "{}: {}",
+                    name.label,
+                    &self.text[spans[name.tokens.start].start..spans[name.tokens.end - 1].end]
+                )
+            })
+        });
+        [
+            spaced(|word| &word.form),
+            spaced(|word| or_blank(&word.lemma)),
+            spaced(|word| or_blank(&word.upos)),
+            spaced(|word| or_blank(&word.feats)),
+            names.collect::<Vec<_>>().join("; "),
+        ]
+        .map(Cell::from)
+    }
+
     pub fn write_conllu(&self, out: &mut Vec<u8>) {
         let mut offsets = Offsets::new(self.text);
         for ((sentence, spans), index) in self.sentences.iter().zip(self.spans).zip(1..) {

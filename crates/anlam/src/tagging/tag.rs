@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anlam_io::input::{Inputs, Layout, TextBlock};
-use anlam_io::{Run, TableKind, conllu};
+use anlam_io::table::{Cell, NewColumn, TableKind};
+use anlam_io::{Run, conllu};
 use anlam_tag::{Sentence, Tagger, Words};
 
-use super::output::{self, Row};
+use super::output::{self, Row, TABLE_COLUMNS};
 use super::{BUNDLED_ENTITIES, BUNDLED_TAGGER, open_for, open_tagger};
-use crate::text::RowOptions;
+use crate::text::{Added, RowOptions};
 use crate::{Error, Result};
 
 /// Enough sentences to sort into batches of like length, and few enough to stay in the cache.
@@ -37,7 +38,7 @@ pub struct TagOptions {
     /// Also find names, places, dates and the like, with the bundled model or with this one
     #[arg(long, value_name = "MODEL", num_args = 0..=1, require_equals = true, default_missing_value = BUNDLED_ENTITIES)]
     pub entities: Option<PathBuf>,
-    /// The output format [default: jsonl if OUT ends so, else conllu]
+    /// The output format [default: jsonl or a table if OUT ends so, else conllu]
     #[arg(long, value_enum)]
     pub format: Option<TagFormat>,
     /// How to run the network.
@@ -49,21 +50,15 @@ pub struct TagOptions {
 }
 
 impl TagOptions {
-    fn chosen_format(&self) -> Result<TagFormat> {
-        match (
-            self.format,
-            self.json,
-            self.rows.output_file().map(TableKind::named_by).transpose()?.flatten(),
-        ) {
+    /// The format of the output, unless it is a table.
+    fn chosen_format(&self) -> Result<Option<TagFormat>> {
+        match (self.format, self.json, self.rows.table_kind()?) {
             (Some(TagFormat::Conllu), true, _) => {
                 Err(Error::Usage("--json means --format jsonl; pass only one of them".into()))
             }
-            (Some(format), ..) => Ok(format),
-            (_, true, _) | (.., Some(TableKind::JsonLines)) => Ok(TagFormat::Jsonl),
-            (.., Some(_)) => Err(Error::Usage(
-                "tag writes .conllu or .jsonl; `anlam lemmatize` adds a column to a table".into(),
-            )),
-            _ => Ok(TagFormat::Conllu),
+            (Some(format), ..) => Ok(Some(format)),
+            (_, true, _) | (.., Some(TableKind::JsonLines)) => Ok(Some(TagFormat::Jsonl)),
+            (.., table) => Ok(table.is_none().then_some(TagFormat::Conllu)),
         }
     }
 }
@@ -85,14 +80,18 @@ pub fn tag(options: &TagOptions, run: &Run, out: &mut (impl Write + Send)) -> Re
     let entities =
         entities?.filter(|_| !tagger.outputs().entities || options.entities != Some(BUNDLED_ENTITIES.into()));
     let (taggers, blank) = (Taggers { tagger, entities }, AtomicUsize::new(0));
-    let inputs = inputs.with_block_bytes(BLOCK_BYTES).with_sentences();
-    options.rows.render_blocks(&inputs, run, "tagging", out, |block| {
-        let bytes = if block.layout() == Layout::Sentences {
+    let inputs = inputs.with_block_bytes(BLOCK_BYTES);
+    let Some(format) = format else {
+        let columns = &TABLE_COLUMNS.map(NewColumn::text)[..taggers.columns()];
+        let added = Added { columns, prefix: "", json: false };
+        return options.rows.add_columns(inputs, added, run, out, |texts| taggers.cells(texts));
+    };
+    options.rows.render_blocks(&inputs.with_sentences(), run, "tagging", out, |block| {
+        if block.layout() == Layout::Sentences {
             taggers.retag(block, format)
         } else {
             taggers.tag(block, format, &blank)
-        };
-        Ok(bytes?.into())
+        }
     })?;
     if let blank @ 1.. = blank.into_inner() {
         run.note(format_args!(
@@ -125,9 +124,15 @@ impl Taggers {
         Ok(self.tagger.annotate(sentences, words)?)
     }
 
-    fn tag(&self, block: &TextBlock, format: TagFormat, blank: &AtomicUsize) -> Result<Vec<u8>> {
+    /// Tags `texts`, whose first has this number, and shows each to `visit`.
+    fn each_row<'a>(
+        &self,
+        texts: impl Iterator<Item = &'a str>,
+        first: u64,
+        mut visit: impl FnMut(Row),
+    ) -> Result<()> {
         let (mut sentences, mut spans, mut rows) = (Vec::new(), Vec::new(), Vec::new());
-        for text in block.records() {
+        for text in texts {
             let first = sentences.len();
             anlam_text::for_each_sentence(text, |tokens| {
                 sentences.push(Sentence::from_text(text, tokens));
@@ -136,17 +141,33 @@ impl Taggers {
             rows.push((text, first..sentences.len()));
         }
         self.annotate(&mut sentences, Words::Split)?;
-        let mut bytes = Vec::new();
-        for ((text, own), number) in rows.into_iter().zip(block.first_record() + 1..) {
-            blank.fetch_add(usize::from(own.is_empty() && format == TagFormat::Conllu), Relaxed);
-            let row = Row { number, text, sentences: &sentences[own.clone()], spans: &spans[own] };
-            if format == TagFormat::Conllu {
-                row.write_conllu(&mut bytes)
-            } else {
-                row.write_json(&mut bytes)
-            }
+        for ((text, own), number) in rows.into_iter().zip(first..) {
+            visit(Row { number, text, sentences: &sentences[own.clone()], spans: &spans[own] });
         }
+        Ok(())
+    }
+
+    fn tag(&self, block: &TextBlock, format: TagFormat, blank: &AtomicUsize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.each_row(block.records(), block.first_record() + 1, |row| match format {
+            TagFormat::Conllu if row.sentences.is_empty() => _ = blank.fetch_add(1, Relaxed),
+            TagFormat::Conllu => row.write_conllu(&mut bytes),
+            TagFormat::Jsonl => row.write_json(&mut bytes),
+        })?;
         Ok(bytes)
+    }
+
+    /// How many of [`TABLE_COLUMNS`] it fills.
+    fn columns(&self) -> usize {
+        TABLE_COLUMNS.len() - usize::from(self.entities.is_none() && !self.tagger.outputs().entities)
+    }
+
+    fn cells(&self, texts: &[&str]) -> Result<Vec<Cell>> {
+        let mut cells = Vec::new();
+        self.each_row(texts.iter().copied(), 1, |row| {
+            cells.extend(row.cells().into_iter().take(self.columns()))
+        })?;
+        Ok(cells)
     }
 
     fn retag(&self, block: &TextBlock, format: TagFormat) -> Result<Vec<u8>> {

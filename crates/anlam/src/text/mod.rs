@@ -8,6 +8,7 @@ mod tokenize;
 pub use anlam_text::{Preprocessing, Token, TokenKind, for_each_sentence, lower, tokens};
 pub(crate) use normalize::bundled_restorer;
 pub use normalize::{NormalizeOptions, NormalizeSteps, Normalizer, normalize};
+pub(crate) use rows::Added;
 pub use rows::RowOptions;
 pub(crate) use token_formats::{Offsets, write_comments};
 pub use tokenize::{TokenFormat, TokenizeOptions, tokenize};

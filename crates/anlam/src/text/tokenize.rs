@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use anlam_io::Run;
 use anlam_io::input::Inputs;
-use anlam_io::{Run, TableKind};
+use anlam_io::table::TableKind;
 
 use super::{RowOptions, token_formats};
 use crate::{Error, Result};
@@ -50,8 +51,8 @@ impl TokenizeOptions {
 /// Writes the sentences and tokens of each row to the output file, or to `out` if there is none.
 pub fn tokenize(options: &TokenizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
     let inputs = Inputs::resolve(&options.rows.files)?;
-    let table = options.rows.output_file().map(TableKind::named_by).transpose()?.flatten();
-    if matches!(table, Some(TableKind::Delimited(_))) && options.chosen_format()? == TokenFormat::Text {
+    let is_table = options.rows.table_kind()?.is_some_and(|kind| kind != TableKind::JsonLines);
+    if is_table && options.chosen_format()? == TokenFormat::Text {
         let spaced = |text: &&str| {
             anlam_text::tokens(text).map(|token| token.text(text)).collect::<Vec<_>>().join(" ")
         };
@@ -74,7 +75,7 @@ pub fn tokenize(options: &TokenizeOptions, run: &Run, out: &mut (impl Write + Se
                 unwritten.fetch_add(1, Ordering::Relaxed);
             }
         }
-        Ok(bytes.into())
+        Ok(bytes)
     })?;
     if let blank @ 1.. = unwritten.into_inner() {
         run.note(format!(

@@ -20,8 +20,8 @@ use worker::{Text, Worker};
 
 /// Ids in a task. Tasks ignore line ends, so short and long lines spread over threads alike.
 const TASK_IDS: u64 = 16_384;
-const NOISE_EXPONENT: f64 = 0.75;
-const FINAL_RATE_SHARE: f32 = 1e-4;
+pub const NOISE_EXPONENT: f64 = 0.75;
+pub const FINAL_RATE_SHARE: f32 = 1e-4;
 
 /// What each word counts as when it is predicted.
 pub struct Classes {

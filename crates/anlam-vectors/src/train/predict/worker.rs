@@ -88,11 +88,9 @@ impl Targets {
         let predictions = if pool > 0 { self.weights[pool..self.rows.len()].iter().sum() } else { 1.0 };
         let mut loss = Loss { predictions: f32::into(predictions), ..Loss::default() };
         for at in pool - fresh..self.rows.len() {
-            let wrongness = self.scores[at] * (1.0 - 2.0 * self.labels[at]);
             let weight =
                 f64::from(self.weights[at]) * if at < pool { pool as f64 / fresh as f64 } else { 1.0 };
-            loss.total += weight * f64::from(wrongness.max(0.0) + (-wrongness.abs()).exp().ln_1p());
-            loss.untrained += weight * std::f64::consts::LN_2;
+            loss.add_logistic(self.scores[at], self.labels[at], weight);
         }
         loss
     }

@@ -1,0 +1,103 @@
+//! Sparse matrices, and counting the features that become their columns.
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+const ROWS_IN_A_TASK: usize = 256;
+
+/// Rows of columns and their values.
+#[derive(Clone)]
+pub struct Sparse {
+    starts: Vec<usize>,
+    entries: Vec<(u32, f32)>,
+}
+
+impl Sparse {
+    pub fn new() -> Self {
+        Self { starts: vec![0], entries: Vec::new() }
+    }
+
+    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f32)>) {
+        self.entries.extend(row);
+        self.starts.push(self.entries.len());
+    }
+
+    pub fn rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn row(&self, row: usize) -> &[(u32, f32)] {
+        &self.entries[self.starts[row]..self.starts[row + 1]]
+    }
+
+    pub fn scale_row(&mut self, row: usize, scale: f32) {
+        self.entries[self.starts[row]..self.starts[row + 1]].iter_mut().for_each(|entry| entry.1 *= scale);
+    }
+
+    /// The transpose, given the number of `columns`.
+    pub fn transposed(&self, columns: usize) -> Self {
+        let mut starts = vec![0; columns + 1];
+        self.entries.iter().for_each(|entry| starts[entry.0 as usize + 1] += 1);
+        (0..columns).for_each(|column| starts[column + 1] += starts[column]);
+        let (mut next, mut entries) = (starts.clone(), vec![(0, 0.0); self.entries.len()]);
+        for row in 0..self.rows() {
+            for &(column, value) in self.row(row) {
+                entries[next[column as usize]] = (row as u32, value);
+                next[column as usize] += 1;
+            }
+        }
+        Self { starts, entries }
+    }
+
+    /// The product with `N` vectors at once.
+    pub fn times<const N: usize>(&self, vectors: &[[f32; N]]) -> Vec<[f32; N]> {
+        let product = |row| {
+            let add = |sum: [f32; N], &(column, value): &(u32, f32)| {
+                let vector = &vectors[column as usize];
+                std::array::from_fn(|lane| sum[lane] + value * vector[lane])
+            };
+            self.row(row).iter().fold([0.0; N], add)
+        };
+        (0..self.rows()).into_par_iter().with_min_len(ROWS_IN_A_TASK).map(product).collect()
+    }
+}
+
+/// Numbers features as they are met, and counts the texts that have each.
+#[derive(Default)]
+pub struct Census {
+    columns: HashMap<u64, u32>,
+    features: Vec<(u64, f32)>,
+}
+
+impl Census {
+    /// The column of the feature `key`, which occurs in `texts` more.
+    pub fn count(&mut self, key: u64, texts: f32) -> u32 {
+        let column = *self.columns.entry(key).or_insert_with(|| {
+            self.features.push((key, 0.0));
+            self.features.len() as u32 - 1
+        });
+        self.features[column as usize].1 += texts;
+        column
+    }
+
+    /// Multiplies each column of `matrix` by the weight that `weigh` gives its number and its count, and drops
+    /// those that get none. Returns the new matrix, and each of its columns' key and weight.
+    pub fn weigh(
+        self,
+        matrix: &Sparse,
+        weigh: impl Fn(usize, f32) -> Option<f32>,
+    ) -> (Sparse, Vec<(u64, f32)>) {
+        let (mut weighted, mut kept) = (Sparse::new(), Vec::new());
+        let keep = |(column, (key, texts))| {
+            let weight = weigh(column, texts)?;
+            kept.push((key, weight));
+            Some((kept.len() as u32 - 1, weight))
+        };
+        let columns: Vec<_> = self.features.into_iter().enumerate().map(keep).collect();
+        let moved = |&(column, value): &(u32, f32)| {
+            columns[column as usize].map(|(column, weight)| (column, value * weight))
+        };
+        (0..matrix.rows()).for_each(|row| weighted.push(matrix.row(row).iter().filter_map(moved)));
+        (weighted, kept)
+    }
+}

@@ -1,0 +1,160 @@
+//! Reads one sheet of an xlsx file.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+
+use super::rows::{Dialect, Row};
+use super::sniff::{SAMPLE_ROWS, Sample};
+use super::typed::{RowStream, TypedRow, TypedTable};
+use super::{InputOptions, columns, header};
+use crate::table::{Cell, CellKind, Header, TableKind};
+use crate::{Error, Result, Run};
+
+const MOST_COLUMNS: u32 = 16_384;
+
+type Workbook = Xlsx<BufReader<File>>;
+
+pub(super) fn open(
+    path: &Path,
+    options: &InputOptions,
+    bytes_read: Arc<AtomicU64>,
+    run: &Run,
+) -> Result<TypedTable> {
+    let file = File::open(path).map_err(Error::reading(path))?;
+    let size = file.metadata().map_err(Error::reading(path))?.len();
+    let mut workbook = Xlsx::new(BufReader::new(file)).map_err(|error| damaged(path, error))?;
+    let (sheet, own_path) = (choose_sheet(&mut workbook, path, options, run)?, path.to_owned());
+    let mut rows = RowStream::spawn(path, move |send| {
+        read_rows(&mut workbook, &sheet, send).map_err(|error| damaged(&own_path, error))?;
+        bytes_read.fetch_add(size, Ordering::Relaxed);
+        Ok(())
+    });
+    rows.fill(SAMPLE_ROWS)?;
+    let sample = sample(rows.ahead.iter().take(SAMPLE_ROWS));
+    let titles = header::locate(std::slice::from_ref(&sample), options).map_or(0, |(_, titles)| titles);
+    let header = match sample.rows.into_iter().nth(titles) {
+        Some(first) => header::read(first, titles, TableKind::Workbook, options, path, run)?,
+        None => Header { names: Vec::new(), is_written: false, kind: TableKind::Workbook, text_column: 0 },
+    };
+    rows.ahead.drain(..titles + usize::from(header.is_written));
+    Ok(TypedTable { rows, header: header.into() })
+}
+
+fn damaged(path: &Path, error: XlsxError) -> Error {
+    Error::content(
+        path,
+        format!("this is not a whole xlsx workbook ({error}); save it again as .xlsx, with no password"),
+    )
+}
+
+/// Rows as a delimited file would hold them, all of one width.
+fn sample<'a>(rows: impl Iterator<Item = &'a TypedRow> + Clone) -> Sample {
+    let width = rows.clone().map(|(_, cells)| cells.len()).max().unwrap_or(0);
+    let row = |(line, cells): &TypedRow| {
+        let texts = cells.iter().map(|cell| cell.text.clone()).chain(std::iter::repeat(String::new()));
+        Row { line: *line, fields: texts.take(width).collect() }
+    };
+    Sample { dialect: Dialect::new(b'\t'), rows: rows.map(row).collect() }
+}
+
+/// The sheet that was asked for, or else the only one with cells, or else the only one with a text column.
+fn choose_sheet(workbook: &mut Workbook, path: &Path, options: &InputOptions, run: &Run) -> Result<String> {
+    let (sheets, names) = (workbook.sheets_metadata().to_vec(), workbook.sheet_names());
+    let unclear = |problem: &str| Error::content(path, columns::ask(problem, "--sheet", &names));
+    if let Some(wanted) = &options.sheet {
+        let found = names.iter().position(|name| name == wanted).or_else(|| columns::pick(&names, wanted));
+        return Ok(names[found.ok_or_else(|| unclear(&format!("there is no sheet \"{wanted}\"")))?].clone());
+    }
+    let (mut filled, mut with_texts) = (Vec::new(), Vec::new());
+    for sheet in sheets
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
+    {
+        let mut rows = Vec::new();
+        let mut keep = |row| {
+            rows.push(row);
+            rows.len() < SAMPLE_ROWS
+        };
+        read_rows(workbook, &sheet.name, &mut keep).map_err(|error| damaged(path, error))?;
+        let is_header =
+            |row: &Row| columns::find_named(&row.fields, options.text_column.as_deref()).is_some();
+        filled.extend((!rows.is_empty()).then_some(&sheet.name));
+        with_texts.extend(sample(rows.iter()).rows.iter().any(is_header).then_some(&sheet.name));
+    }
+    match (&filled[..], &with_texts[..]) {
+        ([], _) => names.first().cloned().ok_or_else(|| Error::content(path, "this workbook has no sheets")),
+        (&[only], _) => Ok(only.clone()),
+        (_, &[only]) => {
+            run.note(format_args!("{}: read the sheet \"{only}\"; --sheet chooses another", path.display()));
+            Ok(only.clone())
+        }
+        _ => Err(unclear("cannot tell which sheet holds the texts")),
+    }
+}
+
+/// Hands over each row that is not blank, up to its last filled cell.
+fn read_rows(
+    workbook: &mut Workbook,
+    sheet: &str,
+    send: &mut dyn FnMut(TypedRow) -> bool,
+) -> Result<(), XlsxError> {
+    let (mut reader, mut line, mut cells) = (workbook.worksheet_cells_reader(sheet)?, 0, Vec::<Cell>::new());
+    loop {
+        let next = reader.next_cell()?;
+        let next_line = next.as_ref().map_or(0, |cell| u64::from(cell.get_position().0) + 1);
+        if next_line != line {
+            let mut row = std::mem::take(&mut cells);
+            row.truncate(
+                row.iter().rposition(|cell| !cell.text.trim().is_empty()).map_or(0, |last| last + 1),
+            );
+            if !row.is_empty() && !send((line, row)) {
+                return Ok(());
+            }
+        }
+        let Some(next) = next else { return Ok(()) };
+        let column = next.get_position().1;
+        if column >= MOST_COLUMNS {
+            return Err(XlsxError::Unexpected("a cell lies past the last column"));
+        }
+        cells.resize(cells.len().max(column as usize + 1), Cell::default());
+        (line, cells[column as usize]) = (next_line, cell(next.get_value()));
+    }
+}
+
+fn cell(value: &DataRef) -> Cell {
+    match value {
+        DataRef::Empty => Cell::default(),
+        DataRef::String(text) | DataRef::DurationIso(text) => text.clone().into(),
+        DataRef::SharedString(text) => Cell::new(CellKind::Text, text),
+        DataRef::Error(error) => Cell::new(CellKind::Text, error),
+        DataRef::Int(number) => Cell::new(CellKind::Number, number),
+        DataRef::Float(number) => {
+            Cell::new(if number.is_finite() { CellKind::Number } else { CellKind::Text }, number)
+        }
+        DataRef::Bool(truth) => Cell::new(CellKind::Truth, truth),
+        DataRef::DateTimeIso(text) => Cell::new(CellKind::Date, text),
+        DataRef::DateTime(date) => date_cell(date),
+    }
+}
+
+fn date_cell(value: &ExcelDateTime) -> Cell {
+    const LAST_DAY: f64 = 2_958_466.0;
+    if value.is_duration() || !(0.0..LAST_DAY).contains(&value.as_f64()) {
+        return cell(&DataRef::Float(value.as_f64()));
+    }
+    let (year, month, day, hour, minute, second, thousandths) = value.to_ymd_hms_milli();
+    let fraction = if thousandths > 0 { format!(".{thousandths:03}") } else { String::new() };
+    let (date, time) =
+        (format!("{year:04}-{month:02}-{day:02}"), format!("{hour:02}:{minute:02}:{second:02}{fraction}"));
+    let text = match value.as_f64() {
+        ..1.0 => time,
+        days if days.fract() == 0.0 => date,
+        _ => format!("{date} {time}"),
+    };
+    Cell { text, kind: CellKind::Date }
+}
