@@ -10,17 +10,18 @@ import sys
 import tempfile
 from pathlib import Path
 
+import classifier_suites
 import network_suites
 import suites
 from harness import Bench
 
 ROOT = Path(__file__).resolve().parent.parent
-ALL = suites.ALL | network_suites.ALL
+ALL = suites.ALL | network_suites.ALL | classifier_suites.ALL
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with corpus/*.zst, analogy/, similarity/ and ud/")
+    parser.add_argument("data", type=Path, help="a folder with corpus/*.zst, analogy/, similarity/, ud/ and labelled sets")
     parser.add_argument("--glove", type=Path, help="the folder of Stanford's built GloVe tools; else it is left out")
     parser.add_argument("--only", nargs="+", choices=ALL, default=list(ALL), help="the suites to run")
     parser.add_argument("--threads", type=int, default=2)

@@ -8,8 +8,8 @@ use anlam_text::lower;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::LabelMap;
-use crate::labels::number_labels;
+use crate::labels::{is_blank, number_labels};
+use crate::{LabelMap, Result};
 
 /// One labelled text.
 #[derive(Debug, Clone, Hash)]
@@ -70,12 +70,18 @@ fn letters(text: &str) -> u64 {
 
 impl Dataset {
     /// The texts of these named files. The `known` labels keep their places.
-    pub fn new(files: Vec<(String, Vec<LabelledText>)>, known: &[String], map: &LabelMap, run: &Run) -> Self {
+    pub fn new(
+        files: Vec<(String, Vec<LabelledText>)>,
+        known: &[String],
+        map: &LabelMap,
+        run: &Run,
+    ) -> Result<Self> {
         let (mut names, mut labels, mut examples) = (Vec::new(), Vec::new(), Vec::new());
+        let mut met = Vec::new();
         for (file, (name, texts)) in files.into_iter().enumerate() {
             let (mut renamed, mut blank, mut dropped) = (HashMap::new(), Vec::new(), 0);
             for (LabelledText { text, label, fold }, row) in texts.into_iter().zip(1..) {
-                if label.trim().is_empty() {
+                if is_blank(&label) {
                     blank.push(row);
                 } else if let Some(label) = renamed
                     .entry(label)
@@ -96,8 +102,10 @@ impl Dataset {
             if dropped > 0 {
                 run.note(format_args!("{name}: texts that the label map drops: {dropped}"));
             }
+            met.extend(renamed.into_keys().map(|label| (name.clone(), label)));
             names.push(name);
         }
+        map.check(&met, run)?;
         let (labels, classes) = number_labels(known, &labels.iter().map(String::as_str).collect::<Vec<_>>());
         let keys: Vec<_> = examples.par_iter().map(|example| letters(&example.text)).collect();
         let mut groups = HashMap::new();
@@ -105,6 +113,6 @@ impl Dataset {
             let next = groups.len();
             (example.class, example.group) = (class, *groups.entry(key).or_insert(next));
         }
-        Self { files: names, labels, examples }
+        Ok(Self { files: names, labels, examples })
     }
 }

@@ -35,7 +35,7 @@ impl Neighbors {
         checkpoint: Option<&mut Checkpoint>,
     ) -> Result<(Self, Vec<HeldOut>)> {
         let Lesson { examples, options, .. } = lesson;
-        let settings = options.documents.resolve(options.architecture.unwrap_or_default(), lesson.seed)?;
+        let settings = (&options.documents, options.architecture.unwrap_or_default(), lesson.seed);
         let all_terms = terms.apply(&examples.iter().map(|example| &example.text[..]).collect::<Vec<_>>())?;
         let documents = examples.iter().zip(&all_terms).map(|(example, terms)| Document {
             row: example.row,

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
-    /// Words, word pairs, letter n-grams and word vectors, in one logistic regression
+    /// Words, word pairs, letter n-grams and word vectors, in a support vector machine
     #[default]
     Linear,
     /// A vote of the training texts with the nearest paragraph vectors
@@ -33,7 +33,7 @@ impl Method {
 /// The choices for training. What is left out takes its default.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(rename_all = "kebab-case", default)]
-#[command(mut_arg("epochs", |epochs| epochs.help("Passes over the texts [default: 30; bilstm: 10]")))]
+#[command(mut_arg("epochs", |epochs| epochs.help("Passes over the texts [default: 30 or more; bilstm: 10]")))]
 #[command(mut_arg("rate", |rate| rate.help("The learning rate [default: 0.025; bilstm: 0.01]")))]
 pub struct ClassifierOptions {
     /// How to classify
@@ -42,7 +42,7 @@ pub struct ClassifierOptions {
     /// Let every text count the same, rather than every label: better accuracy, but rare labels are missed
     #[arg(long)]
     pub unbalanced: bool,
-    /// For linear: how closely to fit the training texts [default: 3]
+    /// For linear: how closely to fit the training texts [default: 0.3]
     #[arg(long, value_name = "C")]
     pub cost: Option<f64>,
     /// For neighbors: how many texts vote [default: 6]
@@ -86,7 +86,9 @@ impl ClassifierOptions {
                 "--cost must be from 0.000001 to 1000000".into()
             }
             None if self.k == Some(0) => "--k must be at least 1".into(),
-            None => return Ok(self.documents.resolve(self.architecture.unwrap_or_default(), 0).map(drop)?),
+            None => {
+                return Ok(self.documents.resolve(self.architecture.unwrap_or_default(), 0, 0).map(drop)?);
+            }
         };
         Err(Error::Setting(problem))
     }

@@ -183,7 +183,13 @@ fn fixed_tag(form: &str) -> Option<&'static str> {
     }
     match anlam_text::tokens(form).next().filter(|token| token.end == form.len())?.kind {
         TokenKind::Emoji | TokenKind::Emoticon | TokenKind::Url | TokenKind::Email => Some("SYM"),
-        TokenKind::Mention => Some("PROPN"),
+        TokenKind::Mention | TokenKind::Hashtag => Some("PROPN"),
+        // Dates and decimal shares. Simpler numbers are common enough to learn.
+        TokenKind::Number
+            if !form.contains(char::is_alphabetic) && form.matches(['.', ',', ':', '/', '%']).count() > 1 =>
+        {
+            Some("NUM")
+        }
         _ => None,
     }
 }

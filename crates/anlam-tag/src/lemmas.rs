@@ -37,11 +37,11 @@ pub(crate) struct Edit {
     pub change: Change,
 }
 
-fn is_vowel(letter: char) -> bool {
+pub(crate) fn is_vowel(letter: char) -> bool {
     "aeıioöuü".contains(letter)
 }
 
-fn is_front(vowel: char) -> bool {
+pub(crate) fn is_front(vowel: char) -> bool {
     "eiöü".contains(vowel)
 }
 

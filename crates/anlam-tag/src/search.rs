@@ -6,16 +6,21 @@ use crate::lemmas::key_of;
 /// The lemmas of conjunctions, particles, postpositions, pronouns and determiners, separated by white space.
 pub const STOP_WORDS: &str = include_str!("stop_words.txt");
 
-/// Suffixes that make a new word, with how they end before a vowel: without, -ness, little, with, and -er.
-const DERIVING: [&str; 40] = [
+/// Suffixes that make a new word, with how they end before a vowel: without, -ness, little, with, and -er of nouns and of verbs.
+const DERIVING: [&str; 48] = [
     "sız", "siz", "suz", "süz", "lık", "lik", "luk", "lük", "lığ", "liğ", "luğ", "lüğ", "cık", "cik", "cuk",
     "cük", "cığ", "ciğ", "cuğ", "cüğ", "çık", "çik", "çuk", "çük", "çığ", "çiğ", "çuğ", "çüğ", "lı", "li",
-    "lu", "lü", "cı", "ci", "cu", "cü", "çı", "çi", "çu", "çü",
+    "lu", "lü", "cı", "ci", "cu", "cü", "çı", "çi", "çu", "çü", "ıcı", "ici", "ucu", "ücü", "yıcı", "yici",
+    "yucu", "yücü",
 ];
 
 /// The lemma of a tagged word in lower case, without circumflexes, and with the suffixes that derive it.
 pub fn search_lemma(word: &Word) -> String {
     let (key, mut lemma) = (key_of(&word.form), key_of(word.lemma.as_deref().unwrap_or(&word.form)));
+    if word.upos.as_deref() == Some("PRON") && ["ban", "san"].contains(&&lemma[..]) {
+        // BOUN often leaves the dative's vowel in these.
+        return lemma.replace('a', "e");
+    }
     if !matches!(word.upos.as_deref(), Some("NOUN" | "ADJ" | "ADV") | None) {
         return lemma;
     }
@@ -40,6 +45,7 @@ mod tests {
             ("gözlükçüler", "gözlük", "gözlükçü"),
             ("kâğıtları", "kâğıt", "kağıt"),
             ("kitapçığı", "kitap", "kitapçık"),
+            ("kalıcı", "kal", "kalıcı"),
             ("evlerle", "ev", "ev"),
         ] {
             let word = Word { lemma: Some(lemma.into()), upos: Some("NOUN".into()), ..Word::new(form) };

@@ -3,7 +3,7 @@
 use anlam_vectors::Vectors;
 
 use crate::inventory::{CLASSES, Inventory, frequency};
-use crate::lemmas::{Change, Edit, edits};
+use crate::lemmas::{Change, Edit, edits, is_front, is_vowel};
 use crate::lexicon::{Lexicon, hash};
 use crate::network::Method;
 
@@ -11,6 +11,7 @@ use crate::network::Method;
 pub(crate) const BAGS: usize = 3;
 /// Letters further than this from a word's end give no features of its inside.
 const INSIDE_LETTERS: usize = 24;
+const VERB_ENDINGS: &[[&str; 2]] = &[["mek", "mak"], ["miş", "mış"]];
 const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
 /// A word's place in its token.
@@ -124,6 +125,7 @@ impl Speller<'_> {
                     hash("origin", &[origin]),
                     hash("length", &[DIGITS[(length / 2).min(9)]]),
                 ]);
+                start.push(hash("as verb", &[magnitude(self.inflected(key, VERB_ENDINGS))]));
                 start.extend((2..=6.min(length)).map(|letters| hash("start", &[first(key, letters)])));
                 end.extend((1..=4.min(length)).map(|letters| hash("end", &[last(key, letters)])));
                 end.extend((2..=8.min(length)).map(|letters| hash("plain end", &[last(&plain, letters)])));
@@ -183,6 +185,16 @@ impl Speller<'_> {
         (vector, origin)
     }
 
+    /// How often the vectors' text had `stem` with one of these `endings`, each in its front and its back form.
+    fn inflected(&self, stem: &str, endings: &[[&str; 2]]) -> u64 {
+        let is_back =
+            stem.chars().rev().find(|&letter| is_vowel(letter)).is_some_and(|vowel| !is_front(vowel));
+        endings
+            .iter()
+            .map(|ending| frequency(self.vectors, &[stem, ending[usize::from(is_back)]].concat()))
+            .sum()
+    }
+
     fn add_lemmas(&self, spelling: &mut Spelling, key: &str, role: Role, own: OwnAnalysis) {
         let mut edits = edits(key);
         // Where a treebank does not mark multiword tokens, any short word may be a suffix that was split off.
@@ -219,24 +231,25 @@ impl Speller<'_> {
                 .saturating_sub((pairs == 0 && own_class == Some(class)).into());
             magnitude(u64::from(forms) * 2)
         });
-        let is_back = lemma
-            .chars()
-            .rev()
-            .find(|&letter| "aeıioöuü".contains(letter))
-            .is_some_and(|vowel| "aıou".contains(vowel));
-        let with =
-            |suffixes: [&str; 2]| frequency(self.vectors, &[lemma, suffixes[usize::from(is_back)]].concat());
         let [alone, as_verb, as_noun] = [
             frequency(self.vectors, lemma),
-            with(["mek", "mak"]) + with(["miş", "mış"]),
-            with(["ler", "lar"]),
+            self.inflected(lemma, VERB_ENDINGS),
+            self.inflected(lemma, &[["ler", "lar"]]),
         ]
         .map(magnitude);
+        let harmony: String = [
+            lemma.chars().rev().find(|&letter| is_vowel(letter)),
+            suffix.chars().find(|&letter| is_vowel(letter)),
+        ]
+        .iter()
+        .flatten()
+        .collect();
         let mut features = vec![
             hash("lemma", &[lemma]),
             hash("suffix", &[change, &plain]),
             hash("suffix start", &[change, first(&plain, 3)]),
             hash("joint", &[change, last(lemma, 2), first(suffix, 2)]),
+            hash("harmony", &[if *cut == 0 { "" } else { &harmony }]),
             hash("lemma end", &[&unharmonised(last(lemma, 3))]),
             hash("lemma length", &[DIGITS[lemma.chars().count().min(9)], change, role.name()]),
             hash("pairs", &[magnitude(u64::from(pairs) * 2), change]),

@@ -1,224 +1,174 @@
-//! The training texts as a matrix of features, which is never multiplied out: the n-grams of a text are its words
-//! times their n-grams, so a word's n-grams are touched once however often it occurs.
+//! The training texts as a matrix of weighted features, which is never multiplied out.
 
 use anlam_kernels::{MatrixView, add_scaled, matmul};
-use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::features::{BLOCKS, Lengths, Word, counted, pairs, spelling};
-use super::sparse::{Census, Sparse};
+use super::counts::Counts;
+use super::features::Lengths;
 use super::weights::WeightsBuilder;
-use super::{Meanings, knob};
 
-/// The length of each block of a text.
-const BLOCK_LENGTHS: [f32; BLOCKS] = [1.0, 1.0, 1.0];
-/// The value of the feature that every text has.
-const BIAS: f32 = 1.0;
-/// Pairs and n-grams must occur in this many texts.
-const FEWEST_TEXTS: f32 = 2.0;
+/// The square of the length of a text's vector, beside the unit lengths of its other blocks.
+const DENSE_SQUARE: f32 = 0.64;
+/// The square of the feature that every text has.
+const BIAS_SQUARE: f32 = 0.09;
+/// The weight of a feature that is as common in every class.
+const NEUTRAL: f32 = 0.5;
+/// Each class is taken to have this many more of each feature.
+const SMOOTHING: f32 = 2.0;
 /// The texts whose vectors one task multiplies.
 const DENSE_ROWS: usize = 2048;
-
-/// A matrix and its transpose.
-struct Factor([Sparse; 2]);
-
-impl Factor {
-    fn new(matrix: Sparse, columns: usize) -> Self {
-        let transposed = matrix.transposed(columns);
-        Self([matrix, transposed])
-    }
-}
+const LANES: usize = 8;
 
 pub struct Design<'a> {
-    /// Texts by words and pairs.
-    terms: Factor,
-    /// Texts by words, and words by n-grams.
-    grams: [Factor; 2],
-    /// Texts by the dimensions of a vector.
-    dense: Vec<f32>,
-    /// The key and the weight of each column of the first two blocks.
-    columns: [Vec<(u64, f32)>; 2],
-    meanings: &'a Meanings,
+    counts: &'a Counts<'a>,
+    pub classes: usize,
+    /// For the terms and for the n-grams: each feature's weight.
+    lengths: [Vec<f32>; 2],
+    /// For both: what brings each text to unit length.
+    scales: [Vec<f32>; 2],
 }
 
-/// The different words, and each text as places among them.
-fn read(texts: &[&str]) -> (Vec<Word>, Vec<Vec<u32>>) {
-    let (mut by_spelling, mut by_key, mut words) = (HashMap::new(), HashMap::new(), Vec::new());
-    let mut place = |spelling| {
-        *by_spelling.entry(spelling).or_insert_with(|| {
-            let word = Word::new(spelling);
-            *by_key.entry(word.key()).or_insert_with(|| {
-                words.push(word);
-                words.len() as u32 - 1
-            })
-        })
+/// Each feature's rarity, times how far it leans to one class: the log-count ratio of Wang and Manning (2012).
+fn feature_lengths(counts: &Counts, answers: &[usize], weights: &[f32], classes: usize) -> [Vec<f32>; 2] {
+    let mut tallies = counts.columns.each_ref().map(|columns| vec![[0.0f32; 2]; columns.len()]);
+    for first in (0..classes).step_by(LANES) {
+        let own = |(&answer, &weight)| {
+            std::array::from_fn(|lane| if first + lane == answer { weight } else { 0.0 })
+        };
+        let shares: Vec<[f32; LANES]> = answers.iter().zip(weights).map(own).collect();
+        for (tallies, sums) in tallies.iter_mut().zip(counts.sums([&shares; 2])) {
+            for (tally, sums) in tallies.iter_mut().zip(sums) {
+                *tally = sums.into_iter().fold(*tally, |[top, all], sum| [top.max(sum), all + sum]);
+            }
+        }
+    }
+    let length = |([top, all], (_, rarity)): (&[f32; 2], &(u64, f32))| {
+        rarity * (NEUTRAL + ((top + SMOOTHING) / ((all - top) / (classes - 1) as f32 + SMOOTHING)).ln())
     };
-    let texts = texts
-        .iter()
-        .map(|text| anlam_text::tokens(text).map(|token| place(spelling(token, text))).collect())
-        .collect();
-    (words, texts)
-}
-
-fn length(row: &[(u32, f32)]) -> f32 {
-    row.iter().map(|entry| entry.1 * entry.1).sum::<f32>().sqrt()
-}
-
-fn block_lengths() -> [f32; BLOCKS] {
-    [knob("WORDS", BLOCK_LENGTHS[0]), knob("GRAMS", BLOCK_LENGTHS[1]), knob("DENSE", BLOCK_LENGTHS[2])]
+    [0, 1].map(|block| tallies[block].iter().zip(&counts.columns[block]).map(length).collect())
 }
 
 impl<'a> Design<'a> {
-    pub fn new(texts: &[&str], meanings: &'a Meanings) -> Self {
-        let ((words, texts), total) = (read(texts), texts.len() as f32);
-        let rarity = |texts: f32| 1.0 + ((1.0 + total) / (1.0 + texts)).ln();
-        let (mut census, prefixes) = (Census::default(), words.iter().map(Word::prefix).collect::<Vec<_>>());
-        // A word's column is its place.
-        words.iter().for_each(|word| _ = census.count(word.key(), 0.0));
-        let (mut bags, mut terms, mut frequencies) = (Sparse::new(), Sparse::new(), vec![0.0; words.len()]);
-        for text in &texts {
-            let mut own: Vec<_> = text.iter().map(|&word| (word.into(), ())).collect();
-            bags.push(counted(&mut own).map(|(word, times)| (word.0 as u32, times)));
-            let bag = bags.row(bags.rows() - 1);
-            bag.iter().for_each(|entry| frequencies[entry.0 as usize] += 1.0);
-            own = pairs(text.iter().map(|&word| prefixes[word as usize])).map(|pair| (pair, ())).collect();
-            terms.push(
-                bag.iter()
-                    .copied()
-                    .chain(counted(&mut own).map(|(pair, times)| (census.count(pair.0, 1.0), times))),
+    /// For texts with these `answers`, which count as `weights` say.
+    pub fn new(counts: &'a Counts, answers: &[usize], weights: &[f32], classes: usize) -> Self {
+        let lengths = feature_lengths(counts, answers, weights, classes);
+        let length = |row: &[(u32, f32)], of: &[f32]| {
+            row.iter().map(|&(column, times)| (times * of[column as usize]).powi(2)).sum::<f32>().sqrt()
+        };
+        let words: Vec<_> = (0..counts.grams.rows.rows())
+            .map(|word| length(counts.grams.rows.row(word), &lengths[1]))
+            .collect();
+        let scales = |text| {
+            let mut own = Lengths::default();
+            own.add(
+                1.0,
+                [
+                    length(counts.terms.rows.row(text), &lengths[0]),
+                    length(counts.bags.rows.row(text), &words),
+                    0.0,
+                ],
             );
-        }
-        let weigh = |column, texts| {
-            frequencies.get(column).copied().or((texts >= FEWEST_TEXTS).then_some(texts)).map(rarity)
+            let [terms, grams, _] = own.scales();
+            (terms, grams)
         };
-        let (mut terms, term_columns) = census.weigh(&terms, weigh);
-
-        let (mut census, mut grams) = (Census::default(), Sparse::new());
-        for (keys, &texts) in
-            words.par_iter().map(Word::grams).collect::<Vec<_>>().into_iter().zip(&frequencies)
-        {
-            grams.push(keys.into_iter().map(|key| (census.count(key, texts), 1.0)));
-        }
-        // The count has a text once for each of its words with the n-gram; this is how many texts that makes.
-        let (grams, gram_columns) = census.weigh(&grams, |_, count| {
-            (count >= FEWEST_TEXTS).then(|| rarity(-total * (-count / total).exp_m1()))
-        });
-
-        let dim = meanings.dim();
-        let mut vectors = vec![0.0; words.len() * dim];
-        let lengths = |(place, (vector, word))| [0.0, length(grams.row(place)), meanings.of(word, vector)];
-        let word_lengths: Vec<_> = vectors.par_chunks_mut(dim).zip(&words).enumerate().map(lengths).collect();
-        let (mut dense, wanted) = (vec![0.0; texts.len() * dim], block_lengths());
-        let fill = |(text, sum): (usize, &mut [f32])| {
-            let mut lengths = Lengths::default();
-            lengths.add(1.0, [length(terms.row(text)), 0.0, 0.0]);
-            bags.row(text).iter().for_each(|&(word, times)| lengths.add(times, word_lengths[word as usize]));
-            let scales = lengths.scales();
-            for &(word, times) in bags.row(text) {
-                add_scaled(
-                    sum,
-                    wanted[2] * scales[2] * times * word_lengths[word as usize][2],
-                    &vectors[word as usize * dim..][..dim],
-                );
-            }
-            scales
-        };
-        for (text, scales) in
-            dense.par_chunks_mut(dim).enumerate().map(fill).collect::<Vec<_>>().into_iter().enumerate()
-        {
-            terms.scale_row(text, wanted[0] * scales[0]);
-            bags.scale_row(text, wanted[1] * scales[1]);
-        }
-        let (terms, grams) = rayon::join(
-            || Factor::new(terms, term_columns.len()),
-            || [Factor::new(bags, words.len()), Factor::new(grams, gram_columns.len())],
-        );
-        Self { terms, grams, dense, columns: [term_columns, gram_columns], meanings }
+        let scales: (Vec<_>, Vec<_>) = (0..answers.len()).map(scales).unzip();
+        Self { counts, classes, lengths, scales: scales.into() }
     }
 
-    /// The sums of the texts' sparse features, when each text counts as its `shares` say.
-    fn sparse_sums<const N: usize>(&self, shares: &[[f32; N]]) -> [Vec<[f32; N]>; 2] {
-        [self.terms.0[1].times(shares), self.grams[1].0[1].times(&self.grams[0].0[1].times(shares))]
+    /// For the terms and for the n-grams: the weights of `N` classes from the `first` on, times each one's length.
+    fn sparse_weights<const N: usize>(&self, shares: &[f32], first: usize) -> [Vec<[f32; N]>; 2] {
+        let lanes = |(shares, scale): (&[f32], &f32)| {
+            std::array::from_fn(|lane| shares.get(first + lane).map_or(0.0, |share| scale * share))
+        };
+        let [terms, grams] = self
+            .scales
+            .each_ref()
+            .map(|scales| shares.chunks_exact(self.classes).zip(scales).map(lanes).collect::<Vec<_>>());
+        let mut sums = self.counts.sums([&terms, &grams]);
+        for (sums, lengths) in sums.iter_mut().zip(&self.lengths) {
+            sums.iter_mut()
+                .zip(lengths)
+                .for_each(|(sum, length)| *sum = sum.map(|sum| length * length * sum));
+        }
+        sums
     }
 
-    /// For each class: the sum of the texts' vectors, and of their bias features.
-    fn dense_sums(&self, shares: &[f32], classes: usize) -> (Vec<f32>, Vec<f32>) {
-        let dim = self.meanings.dim();
+    /// For each class: the weights of a vector, and the bias.
+    fn dense_weights(&self, shares: &[f32]) -> (Vec<f32>, Vec<f32>) {
+        let (dim, classes) = (self.counts.meanings.dim(), self.classes);
         let part = |(dense, shares): (&[f32], &[f32])| {
             let mut sums = vec![0.0; classes * dim];
             matmul(MatrixView::new(shares, classes).t(), MatrixView::new(dense, dim), &mut sums);
             sums
         };
         let parts: Vec<_> = self
+            .counts
             .dense
             .par_chunks(DENSE_ROWS * dim)
             .zip(shares.par_chunks(DENSE_ROWS * classes))
             .map(part)
             .collect();
         let mut sums = vec![0.0; classes * dim];
-        parts.iter().for_each(|part| add_scaled(&mut sums, 1.0, part));
+        parts.iter().for_each(|part| add_scaled(&mut sums, DENSE_SQUARE, part));
         (
             sums,
-            (0..classes).map(|class| BIAS * shares[class..].iter().step_by(classes).sum::<f32>()).collect(),
+            (0..classes)
+                .map(|class| BIAS_SQUARE * shares[class..].iter().step_by(classes).sum::<f32>())
+                .collect(),
         )
     }
 
     /// The texts' scores under the weights that are the sum of their features times `shares`, a row for each text.
-    pub fn scores(&self, shares: &[f32], classes: usize) -> Vec<f32> {
-        let ((directions, biases), dim) = (self.dense_sums(shares, classes), self.meanings.dim());
+    pub fn scores(&self, shares: &[f32]) -> Vec<f32> {
+        let ((directions, biases), dim) = (self.dense_weights(shares), self.counts.meanings.dim());
         let mut scores = vec![0.0; shares.len()];
-        scores.par_chunks_mut(DENSE_ROWS * classes).zip(self.dense.par_chunks(DENSE_ROWS * dim)).for_each(
-            |(scores, dense)| {
+        scores
+            .par_chunks_mut(DENSE_ROWS * self.classes)
+            .zip(self.counts.dense.par_chunks(DENSE_ROWS * dim))
+            .for_each(|(scores, dense)| {
                 matmul(MatrixView::new(dense, dim), MatrixView::new(&directions, dim).t(), scores);
-                scores.iter_mut().zip(biases.iter().cycle()).for_each(|(score, bias)| *score += BIAS * bias);
-            },
-        );
-        match classes {
-            ..=4 => self.add_sparse_scores::<4>(shares, classes, &mut scores),
-            _ => self.add_sparse_scores::<8>(shares, classes, &mut scores),
+                scores.iter_mut().zip(biases.iter().cycle()).for_each(|(score, bias)| *score += bias);
+            });
+        match self.classes {
+            ..=4 => self.add_sparse_scores::<4>(shares, &mut scores),
+            _ => self.add_sparse_scores::<LANES>(shares, &mut scores),
         }
         scores
     }
 
-    fn add_sparse_scores<const N: usize>(&self, shares: &[f32], classes: usize, scores: &mut [f32]) {
-        for first in (0..classes).step_by(N) {
-            let [terms, grams] = self.sparse_sums(&lanes::<N>(shares, classes, first));
-            for block in
-                [self.terms.0[0].times(&terms), self.grams[0].0[0].times(&self.grams[1].0[0].times(&grams))]
+    fn add_sparse_scores<const N: usize>(&self, shares: &[f32], scores: &mut [f32]) {
+        for first in (0..self.classes).step_by(N) {
+            for (products, scales) in
+                self.counts.products(&self.sparse_weights::<N>(shares, first)).into_iter().zip(&self.scales)
             {
-                for (scores, part) in scores.chunks_exact_mut(classes).zip(block) {
-                    scores[first..].iter_mut().zip(part).for_each(|(score, part)| *score += part);
+                for ((scores, products), scale) in
+                    scores.chunks_exact_mut(self.classes).zip(products).zip(scales)
+                {
+                    scores[first..]
+                        .iter_mut()
+                        .zip(products)
+                        .for_each(|(score, product)| *score += scale * product);
                 }
             }
         }
     }
 
     /// The weights behind [`Self::scores`].
-    pub fn weights(&self, shares: &[f32], classes: usize) -> WeightsBuilder {
-        const N: usize = 8;
-        let ((directions, biases), wanted) = (self.dense_sums(shares, classes), block_lengths());
-        let mut weights = WeightsBuilder::new(biases.iter().map(|bias| BIAS * bias).collect());
-        let sums: Vec<_> = (0..classes)
-            .step_by(N)
-            .map(|first| self.sparse_sums(&lanes::<N>(shares, classes, first)))
+    pub fn weights(&self, shares: &[f32]) -> WeightsBuilder {
+        let (directions, biases) = self.dense_weights(shares);
+        let sums: Vec<_> = (0..self.classes)
+            .step_by(LANES)
+            .map(|first| self.sparse_weights::<LANES>(shares, first))
             .collect();
-        let mut row = Vec::new();
-        for (block, columns) in self.columns.iter().enumerate() {
-            for (column, &(key, length)) in columns.iter().enumerate() {
+        let (mut weights, mut row) = (WeightsBuilder::new(biases), Vec::new());
+        for (block, columns) in self.counts.columns.iter().enumerate() {
+            for (column, (&(key, _), &length)) in columns.iter().zip(&self.lengths[block]).enumerate() {
                 row.clear();
-                row.extend(sums.iter().flat_map(|sums| sums[block][column]).take(classes));
-                weights.push(key, length, wanted[block], &row);
+                row.extend(sums.iter().flat_map(|sums| sums[block][column]).take(self.classes));
+                weights.push(key, length, 1.0, &row);
             }
         }
-        self.meanings.project(&directions, |key, length, row| weights.push(key, length, wanted[2], row));
+        self.counts.meanings.project(&directions, |key, length, row| weights.push(key, length, length, row));
         weights
     }
-}
-
-/// `N` columns of a matrix from the `first` on, and zeros beyond its last.
-fn lanes<const N: usize>(matrix: &[f32], columns: usize, first: usize) -> Vec<[f32; N]> {
-    matrix
-        .chunks_exact(columns)
-        .map(|row| std::array::from_fn(|lane| row.get(first + lane).copied().unwrap_or(0.0)))
-        .collect()
 }

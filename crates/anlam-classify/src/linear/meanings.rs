@@ -10,7 +10,7 @@ use super::features::Word;
 /// Only the commonest words' vectors are used, since each becomes a row of the model.
 const MOST_WORDS: usize = 200_000;
 /// The rank of the word that counts half. Commoner ones say little.
-const HALF_RANK: f32 = 100.0;
+const HALF_RANK: f32 = 3000.0;
 
 pub struct Meanings {
     table: Table,
@@ -35,7 +35,7 @@ impl Meanings {
     }
 
     fn weight(id: usize) -> f32 {
-        (id + 1) as f32 / (id as f32 + super::knob("HALF", HALF_RANK))
+        (id + 1) as f32 / (id as f32 + HALF_RANK)
     }
 
     /// How much `word` counts, and its vector at unit length. One that has none does not count.

@@ -1,5 +1,6 @@
-//! Logistic regression on words, word pairs, letter n-grams and word vectors.
+//! A linear support vector machine on words, word pairs, letter n-grams and word vectors.
 
+mod counts;
 mod design;
 mod features;
 mod meanings;
@@ -18,28 +19,20 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::calibration::HeldOut;
 use crate::trainer::Lesson;
+use counts::Counts;
 use design::Design;
 pub(crate) use meanings::Meanings;
 use reader::Reader;
 use solver::Solver;
 use weights::Weights;
 
-const DEFAULT_COST: f64 = 3.0;
+const DEFAULT_COST: f64 = 0.3;
 /// One part in this many is held out to calibrate on, and further ones until there are [`ENOUGH_HELD_OUT`] texts.
 const PARTS: usize = 5;
 const ENOUGH_HELD_OUT: usize = 500;
 /// How close to the best the weights come: for calibration, and in the end.
-const TOLERANCES: [f32; 2] = [0.1, 0.05];
+const TOLERANCES: [f32; 2] = [0.3, 0.1];
 const TEXTS_IN_A_TASK: usize = 1024;
-
-pub fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|e| e.0 == name).map_or(default, |e| e.1)
-}
 
 pub(crate) struct Linear {
     weights: Weights,
@@ -51,39 +44,38 @@ impl Linear {
     pub fn train(lesson: &Lesson, meanings: &Meanings, card: &mut Card) -> Result<(Self, Vec<HeldOut>)> {
         let (texts, answers): (Vec<_>, Vec<_>) =
             lesson.examples.iter().map(|example| (&example.text[..], example.class)).unzip();
-        let (design, classes, cost) = (
-            Design::new(&texts, meanings),
+        let (counts, classes, cost) = (
+            Counts::new(&texts, meanings),
             lesson.weights.len(),
             lesson.options.cost.unwrap_or(DEFAULT_COST),
         );
         card.settings.insert("cost".into(), cost.into());
-        let (parts, mut held_out) = (lesson.parts(PARTS), Vec::new());
-        let costs = |left_out: Option<usize>| -> Vec<_> {
-            let cost = |(&class, &part): (&usize, _)| {
-                if Some(part) == left_out { 0.0 } else { cost as f32 * lesson.weights[class] }
+        let parts = lesson.parts(PARTS);
+        let fit = |left_out: Option<usize>, start: Vec<f32>| -> Result<_> {
+            let weight = |(&class, &part): (&usize, _)| {
+                if Some(part) == left_out { 0.0 } else { lesson.weights[class] }
             };
-            answers.iter().zip(&parts).map(cost).collect()
+            let weights: Vec<_> = answers.iter().zip(&parts).map(weight).collect();
+            let design = Design::new(&counts, &answers, &weights, classes);
+            let mut solver = Solver::new(&design, &answers, start);
+            let costs: Vec<_> = weights.iter().map(|weight| cost as f32 * weight).collect();
+            solver.solve(&costs, TOLERANCES[usize::from(left_out.is_none())], lesson.run)?;
+            let Solver { shares, scores, .. } = solver;
+            Ok((design, shares, scores))
         };
-        let mut solver = Solver::new(&design, &answers, classes);
+        let (mut held_out, mut shares) = (Vec::new(), Vec::new());
         for part in 0..PARTS {
             if held_out.len() < ENOUGH_HELD_OUT {
                 // From nothing, since the last part's weights have learned this part's answers.
-                solver = Solver::new(&design, &answers, classes);
-                solver.solve(&costs(Some(part)), knob("TOLA", TOLERANCES[0]), lesson.run)?;
-                let texts = solver
-                    .scores
-                    .chunks_exact(classes)
-                    .zip(&answers)
-                    .zip(&parts)
-                    .filter(|text| *text.1 == part);
+                let scores;
+                (_, shares, scores) = fit(Some(part), vec![0.0; answers.len() * classes])?;
+                let texts =
+                    scores.chunks_exact(classes).zip(&answers).zip(&parts).filter(|text| *text.1 == part);
                 held_out.extend(texts.map(|((scores, &class), _)| (scores.to_vec(), class)));
             }
         }
-        solver.solve(&costs(None), knob("TOLB", TOLERANCES[1]), lesson.run)?;
-        Ok((
-            Self { weights: design.weights(&solver.shares, classes).build(), readers: Mutex::default() },
-            held_out,
-        ))
+        let (design, shares, _) = fit(None, shares)?;
+        Ok((Self { weights: design.weights(&shares).build(), readers: Mutex::default() }, held_out))
     }
 
     fn with_reader<T>(&self, work: impl FnOnce(&mut Reader) -> T) -> T {
@@ -139,10 +131,11 @@ mod tests {
             "bir film",
         ];
         for classes in [2, 11] {
-            let (design, answers) = (Design::new(&texts, &meanings), [0, 1, 0, 1, classes - 1]);
-            let mut solver = Solver::new(&design, &answers, classes);
+            let (counts, answers) = (Counts::new(&texts, &meanings), [0, 1, 0, 1, classes - 1]);
+            let design = Design::new(&counts, &answers, &[1.0; 5], classes);
+            let mut solver = Solver::new(&design, &answers, vec![0.0; 5 * classes]);
             solver.solve(&[10.0; 5], 0.01, &Default::default()).unwrap();
-            let weights = design.weights(&solver.shares, classes).build();
+            let weights = design.weights(&solver.shares).build();
             for ((text, expected), answer) in texts.iter().zip(solver.scores.chunks(classes)).zip(answers) {
                 let scores = Reader::default().scores(&weights, text).unwrap();
                 assert!(

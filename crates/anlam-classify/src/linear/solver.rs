@@ -1,8 +1,7 @@
-//! Logistic regression by conjugate gradients. The weights are kept as a sum of the training texts' features, so
+//! A support vector machine for each class, with a squared hinge loss, by conjugate gradients. The weights are kept as a sum of the training texts' features, so
 //! every vector here has a number for each text and class, and a line search touches no feature.
 
 use anlam_io::Run;
-use anlam_kernels::math::exp;
 use anlam_kernels::{add_scaled, dot};
 
 use super::design::Design;
@@ -16,7 +15,6 @@ const FLAT: f32 = 0.05;
 pub struct Solver<'a> {
     design: &'a Design<'a>,
     answers: &'a [usize],
-    classes: usize,
     /// How much of each text is in each class's weights.
     pub shares: Vec<f32>,
     /// What those weights make of each text.
@@ -24,9 +22,9 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(design: &'a Design, answers: &'a [usize], classes: usize) -> Self {
-        let zeros = vec![0.0; answers.len() * classes];
-        Self { design, answers, classes, shares: zeros.clone(), scores: zeros }
+    /// Starts from these `shares`.
+    pub fn new(design: &'a Design, answers: &'a [usize], shares: Vec<f32>) -> Self {
+        Self { design, answers, scores: design.scores(&shares), shares }
     }
 
     /// Lowers the loss, where a text's mistakes cost as `costs` say, until the weights are within a share
@@ -36,16 +34,13 @@ impl<'a> Solver<'a> {
         let (mut direction, mut change, mut errors) = (zeros.clone(), zeros.clone(), zeros.clone());
         let (mut last_gradient, mut last_square) = (zeros, f32::INFINITY);
         self.probe(costs, &change, 0.0, &mut errors);
-        for _step in 0..MOST_STEPS {
+        for _ in 0..MOST_STEPS {
             run.check()?;
             let gradient: Vec<_> =
                 errors.iter().zip(&self.shares).map(|(error, share)| error + share).collect();
-            let scored = self.design.scores(&gradient, self.classes);
+            let scored = self.design.scores(&gradient);
             let square = dot(&gradient, &scored);
             if square <= tolerance * tolerance * dot(&self.shares, &self.scores) || square.is_nan() {
-                if super::knob("STEPS", 0.0) > 0.0 {
-                    eprintln!("steps {_step}");
-                }
                 break;
             }
             let kept = ((square - dot(&last_gradient, &scored)) / last_square).max(0.0);
@@ -90,27 +85,17 @@ impl<'a> Solver<'a> {
 
     /// Sets `errors` to the loss's gradient by the scores after a `step`, and returns its curvature along `change`.
     fn probe(&self, costs: &[f32], change: &[f32], step: f32, errors: &mut [f32]) -> f32 {
-        errors.copy_from_slice(&self.scores);
-        add_scaled(errors, step, change);
-        for scores in errors.chunks_exact_mut(self.classes) {
-            let top = scores.iter().fold(f32::MIN, |top, &score| if score > top { score } else { top });
-            scores.iter_mut().for_each(|score| *score -= top);
-        }
-        anlam_kernels::vectorized(
-            #[inline(always)]
-            || errors.iter_mut().for_each(|score| *score = exp(*score)),
-        );
-        let mut curvature = 0.0;
-        let texts = errors.chunks_exact_mut(self.classes).zip(change.chunks_exact(self.classes));
-        for ((errors, change), (&cost, &answer)) in texts.zip(costs.iter().zip(self.answers)) {
-            let (scale, mut mean, mut square) = (errors.iter().sum::<f32>().recip(), 0.0, 0.0);
-            for (error, change) in errors.iter_mut().zip(change) {
-                let probability = *error * scale;
-                (mean, square) = (mean + probability * change, square + probability * change * change);
-                *error = cost * probability;
+        let (classes, mut curvature) = (self.design.classes, 0.0);
+        let texts = errors
+            .chunks_exact_mut(classes)
+            .zip(self.scores.chunks_exact(classes).zip(change.chunks_exact(classes)));
+        for ((errors, (scores, change)), (&cost, &answer)) in texts.zip(costs.iter().zip(self.answers)) {
+            for (class, ((error, score), change)) in errors.iter_mut().zip(scores).zip(change).enumerate() {
+                let side = if class == answer { 1.0 } else { -1.0 };
+                let shortfall = (1.0 - side * (score + step * change)).max(0.0);
+                *error = -cost * side * shortfall;
+                curvature += if shortfall > 0.0 { cost * change * change } else { 0.0 };
             }
-            errors[answer] -= cost;
-            curvature += cost * (square - mean * mean).max(0.0);
         }
         curvature
     }

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 const ROWS_IN_A_TASK: usize = 256;
 
 /// Rows of columns and their values.
-#[derive(Clone)]
 pub struct Sparse {
     starts: Vec<usize>,
     entries: Vec<(u32, f32)>,
@@ -30,12 +29,8 @@ impl Sparse {
         &self.entries[self.starts[row]..self.starts[row + 1]]
     }
 
-    pub fn scale_row(&mut self, row: usize, scale: f32) {
-        self.entries[self.starts[row]..self.starts[row + 1]].iter_mut().for_each(|entry| entry.1 *= scale);
-    }
-
     /// The transpose, given the number of `columns`.
-    pub fn transposed(&self, columns: usize) -> Self {
+    fn transposed(&self, columns: usize) -> Self {
         let mut starts = vec![0; columns + 1];
         self.entries.iter().for_each(|entry| starts[entry.0 as usize + 1] += 1);
         (0..columns).for_each(|column| starts[column + 1] += starts[column]);
@@ -62,6 +57,18 @@ impl Sparse {
     }
 }
 
+/// A matrix, by rows and by columns.
+pub struct Factor {
+    pub rows: Sparse,
+    pub columns: Sparse,
+}
+
+impl Factor {
+    pub fn new(rows: Sparse, columns: usize) -> Self {
+        Self { columns: rows.transposed(columns), rows }
+    }
+}
+
 /// Numbers features as they are met, and counts the texts that have each.
 #[derive(Default)]
 pub struct Census {
@@ -80,24 +87,20 @@ impl Census {
         column
     }
 
-    /// Multiplies each column of `matrix` by the weight that `weigh` gives its number and its count, and drops
-    /// those that get none. Returns the new matrix, and each of its columns' key and weight.
-    pub fn weigh(
+    /// The columns of `matrix` that `weigh` gives a weight, from their number and count; and their keys and weights.
+    pub fn select(
         self,
         matrix: &Sparse,
         weigh: impl Fn(usize, f32) -> Option<f32>,
-    ) -> (Sparse, Vec<(u64, f32)>) {
-        let (mut weighted, mut kept) = (Sparse::new(), Vec::new());
+    ) -> (Factor, Vec<(u64, f32)>) {
+        let (mut selected, mut kept) = (Sparse::new(), Vec::new());
         let keep = |(column, (key, texts))| {
-            let weight = weigh(column, texts)?;
-            kept.push((key, weight));
-            Some((kept.len() as u32 - 1, weight))
+            kept.push((key, weigh(column, texts)?));
+            Some(kept.len() as u32 - 1)
         };
         let columns: Vec<_> = self.features.into_iter().enumerate().map(keep).collect();
-        let moved = |&(column, value): &(u32, f32)| {
-            columns[column as usize].map(|(column, weight)| (column, value * weight))
-        };
-        (0..matrix.rows()).for_each(|row| weighted.push(matrix.row(row).iter().filter_map(moved)));
-        (weighted, kept)
+        let moved = |&(column, value): &(u32, f32)| Some((columns[column as usize]?, value));
+        (0..matrix.rows()).for_each(|row| selected.push(matrix.row(row).iter().filter_map(moved)));
+        (Factor::new(selected, kept.len()), kept)
     }
 }

@@ -18,11 +18,11 @@ impl WeightsBuilder {
         Self { biases, keys: Vec::new(), sizes: Vec::new(), codes: Vec::new() }
     }
 
-    /// Adds a feature with the value `length`, and its weight for each class: `row` times `scale`.
+    /// Adds a feature with the value `length`, and what it adds to each class: `row` times `scale`.
     pub fn push(&mut self, key: u64, length: f32, scale: f32, row: &[f32]) {
         let unit = row.iter().fold(f32::MIN_POSITIVE, |peak, weight| weight.abs().max(peak)) / 127.0;
         self.keys.push(key);
-        self.sizes.extend([length, length * scale * unit]);
+        self.sizes.extend([length, scale * unit]);
         self.codes.extend(row.iter().map(|weight| (weight / unit + 0.5f32.copysign(*weight)) as i8));
     }
 

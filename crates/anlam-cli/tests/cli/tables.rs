@@ -1,5 +1,6 @@
 //! Row-by-row commands write a table again, with a column more.
 
+use crate::classify::objects;
 use crate::support::Sandbox;
 
 const TABLE: &str =
@@ -42,7 +43,37 @@ fn what_would_lose_columns_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", TABLE);
     sandbox.write("b.csv", "text\nev\n");
-    assert!(sandbox.stderr(&["normalize", "a.csv", "b.csv", "-o", "out.csv"], 2).contains("columns differ"));
-    assert!(sandbox.stderr(&["tokenize", "a.csv", "-o", "out.xlsx"], 1).contains(".csv"));
+    assert!(sandbox.stderr(&["normalize", "a.csv", "b.csv", "-o", "out.csv"], 1).contains("columns differ"));
+    assert!(sandbox.stderr(&["tokenize", "a.csv", "-o", "out.xls"], 1).contains(".xlsx"));
+    sandbox.write("many.txt", "a\n".repeat(1 << 20));
+    assert!(sandbox.stderr(&["normalize", "many.txt", "-o", "out.xlsx"], 1).contains("1,048,576 rows"));
     assert!(!sandbox.path("out.csv").exists() && !sandbox.path("out.xlsx").exists());
+}
+
+#[test]
+fn long_ids_and_formulas_come_back_whole_from_workbooks_and_parquet() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", TABLE);
+    let expected = sandbox.stdout(&["normalize", "in.csv", "--json"]);
+    for name in ["out.xlsx", "out.parquet"] {
+        sandbox.stdout(&["normalize", "in.csv", "-o", name]);
+        sandbox.stdout(&["normalize", name, "-o", &format!("again-{name}")]);
+        let again = sandbox.stdout(&["normalize", &format!("again-{name}"), "--json"]);
+        assert_eq!(again.lines().count(), 3);
+        for (row, expected) in objects(&again).iter().zip(objects(&expected)) {
+            let text = |value: &serde_json::Value| {
+                if value.is_number() {
+                    value.to_string()
+                } else {
+                    value.as_str().unwrap_or_default().to_owned()
+                }
+            };
+            assert!(
+                ["id", "yorum", "not"].iter().all(|key| text(&row[key]) == text(&expected[key])),
+                "{name}: {row}"
+            );
+        }
+        sandbox.write(&format!("cut-{name}"), &sandbox.read(name)[..300]);
+        assert!(sandbox.stderr(&["normalize", &format!("cut-{name}")], 1).contains(name));
+    }
 }

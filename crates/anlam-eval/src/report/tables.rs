@@ -138,7 +138,11 @@ fn score_cells(it: &Comparison) -> [Cell; 3] {
     let mark = |is_within_noise: bool| if is_within_noise { " ≈" } else { "" };
     let value = it.score.estimate.value.map_or("n/a".into(), |value| {
         let spread = it.score.estimate.half_width().map(|half| format!(" ±{half:.3}")).unwrap_or_default();
-        format!("{value:.3}{spread}{}", mark(it.standing == Some(Standing::WithinNoise)))
+        format!(
+            "{value:.*}{spread}{}",
+            if value < 100.0 { 3 } else { 0 },
+            mark(it.standing == Some(Standing::WithinNoise))
+        )
     });
     let change = it.change.zip(it.reference).map(|(change, reference)| {
         let amount = if reference == 0.0 {

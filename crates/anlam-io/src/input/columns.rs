@@ -94,21 +94,25 @@ pub(super) fn require(names: &[String], wanted: &str, option: &str) -> Result<us
     pick(names, wanted).ok_or_else(|| ask(&format!("there is no column \"{wanted}\""), option, names))
 }
 
+/// The other column of two, unless it holds row numbers.
+fn beside(names: &[String], column: usize) -> Option<usize> {
+    let is_id = |column: &usize| ["id", "no", "index", "sira", ""].contains(&fold(&names[*column]).as_str());
+    (names.len() == 2).then(|| 1 - column).filter(|other| !is_id(other))
+}
+
 /// The text column among `names`, or what to tell the user.
 pub(super) fn choose(names: &[String], wanted: Option<&str>) -> Result<usize, String> {
     if let Some(wanted) = wanted {
         return require(names, wanted, "--text-column");
     }
-    let beside_label = || find(names, None, LABEL_NAMES).filter(|_| names.len() == 2).map(|label| 1 - label);
+    let beside_label = || find(names, None, LABEL_NAMES).and_then(|label| beside(names, label));
     let found = (names.len() == 1).then_some(0).or_else(|| find_named(names, None)).or_else(beside_label);
     found.ok_or_else(|| ask("cannot tell which column holds the text", "--text-column", names))
 }
 
 /// The label column among `names`, or what to tell the user.
 pub(super) fn choose_label(names: &[String], wanted: Option<&str>, text: usize) -> Result<usize, String> {
-    // A column of row numbers is no label, even if it is the only other one.
-    let is_id = |column: &usize| ["id", "no", "index", "sira", ""].contains(&fold(&names[*column]).as_str());
-    let beside_text = || (names.len() == 2).then(|| 1 - text).filter(|column| !is_id(column));
+    let beside_text = || beside(names, text);
     let found = match wanted {
         Some(wanted) => Some(require(names, wanted, "--label-column")?),
         None => find(names, None, LABEL_NAMES).or_else(beside_text),

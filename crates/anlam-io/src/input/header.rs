@@ -55,7 +55,13 @@ fn find_named_header(samples: &[Sample], wanted: Option<&str>) -> Option<(usize,
         let (above, header) = (&samples[sample].rows[..row], &samples[sample].rows[row]);
         // A row as full as this one is data, unless a blank line sets it apart or the user named the column.
         let is_apart = wanted.is_some() || above.last().is_some_and(|last| last.line + 1 < header.line);
-        let is_title = |title: &Row| title.filled() < header.filled() || title.filled() <= 2 && is_apart;
+        // pandas leaves the first name of its header blank.
+        let is_index_header = |row: &Row| {
+            row.filled() > 1 && row.filled() + 1 == header.fields.len() && row.fields[0].is_empty()
+        };
+        let is_title = |title: &Row| {
+            title.filled() < header.filled() && !is_index_header(title) || title.filled() <= 2 && is_apart
+        };
         // With a wrong separator, `id;text` is one cell that may fold to a name.
         let is_whole = header.fields.len() > 1 || samples[0].split_rows() < samples[0].rows.len();
         is_whole && above.iter().all(is_title) && columns::find_named(&header.fields, wanted).is_some()

@@ -122,5 +122,9 @@ fn read_line(line: &str) -> Option<LabelledText> {
     let (before, rest) = line.split_once(MARK).unwrap_or((line, ""));
     let (label, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
     let text = [before.trim(), after.trim()].join(" ").trim().to_owned();
-    (!rest.contains(MARK)).then(|| LabelledText { text, label: label.to_owned(), fold: String::new() })
+    (!rest.contains(MARK)).then(|| LabelledText {
+        text,
+        label: label.trim_end_matches(',').to_owned(),
+        fold: String::new(),
+    })
 }

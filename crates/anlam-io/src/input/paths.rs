@@ -143,9 +143,10 @@ impl Inputs {
     }
 }
 
-/// Office programs lock an open file with one whose name starts with `~$`.
+/// Office programs lock an open file with one whose name starts with `~$`, and Windows hides `desktop.ini`.
 fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..]))
+    path.file_name()
+        .is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..] | b"desktop.ini"))
 }
 
 fn is_text_file(path: &Path) -> Result<bool> {

@@ -76,7 +76,7 @@ pub(super) fn refuse_binary(bytes: &[u8], path: &Path) -> Result<()> {
     let problem = if ModelFile::recognises(bytes) {
         "this is a model, not text"
     } else {
-        "this is not text; unpack an archive, save a document as text, give a table a name that ends in .xlsx or .parquet, \
+        "this is not text; unpack an archive, save a document or a list as text, give a table of texts a name that ends in .xlsx or .parquet, \
          or pass --encoding utf-16le for UTF-16 without a byte-order mark"
     };
     Err(Error::content(path, problem))

@@ -105,8 +105,8 @@ fn read_rows(
 ) -> Result<(), XlsxError> {
     let (mut reader, mut line, mut cells) = (workbook.worksheet_cells_reader(sheet)?, 0, Vec::<Cell>::new());
     loop {
-        let next = reader.next_cell()?;
-        let next_line = next.as_ref().map_or(0, |cell| u64::from(cell.get_position().0) + 1);
+        let next = reader.next_cell_with_formula()?;
+        let next_line = next.as_ref().map_or(0, |cell| u64::from(cell.pos.0) + 1);
         if next_line != line {
             let mut row = std::mem::take(&mut cells);
             row.truncate(
@@ -117,12 +117,17 @@ fn read_rows(
             }
         }
         let Some(next) = next else { return Ok(()) };
-        let column = next.get_position().1;
+        let column = next.pos.1;
         if column >= MOST_COLUMNS {
             return Err(XlsxError::Unexpected("a cell lies past the last column"));
         }
         cells.resize(cells.len().max(column as usize + 1), Cell::default());
-        (line, cells[column as usize]) = (next_line, cell(next.get_value()));
+        line = next_line;
+        cells[column as usize] = match (&next.value, next.formula) {
+            // A workbook that a program wrote has formulas with no values yet.
+            (DataRef::Empty, Some(formula)) => format!("={formula}").into(),
+            (value, _) => cell(value),
+        };
     }
 }
 

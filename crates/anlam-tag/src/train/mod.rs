@@ -1,5 +1,6 @@
 //! Training a tagger.
 
+mod commands;
 mod lessons;
 mod settings;
 mod task;
@@ -86,6 +87,8 @@ impl Training<'_> {
             Meanings::open(&encoder, shape.decoder.is_some(), true, schedule.seed, &self.backend)
         };
         let (meanings, facts) = (self.encoder.map(open).transpose()?, count_facts(words()));
+        let (word_count, commands) = (words().count(), commands::commands(&self.treebanks[0]));
+        self.treebanks[0].extend(commands);
         let speller =
             Speller { method, vectors: &self.companions.vectors, inventory: &inventory, facts: &facts };
         let (lessons, [word_features, option_features]) = Lessons::new(&self.treebanks, speller);
@@ -101,7 +104,7 @@ impl Training<'_> {
                     .map(|(name, value)| (name.clone(), value.clone())),
             );
         }
-        card.scores.insert("words".to_owned(), words().count().into());
+        card.scores.insert("words".to_owned(), word_count.into());
         let knowledge = Knowledge { inventory, facts, word_features, option_features };
         let tagger = Tagger::new(
             Builder::fresh(schedule.seed),

@@ -98,10 +98,12 @@ impl Documents {
     pub fn train(
         documents: &[Document],
         terms: Terms,
-        settings: DocumentSettings,
+        (options, method, seed): (&DocumentOptions, Architecture, u64),
         mut checkpoint: Option<&mut Checkpoint>,
         run: &Run,
     ) -> Result<Self> {
+        let length = documents.iter().map(|document| document.terms.split_ascii_whitespace().count()).sum();
+        let settings = options.resolve(method, seed, length)?;
         let vocabulary = count_terms(documents, settings.min_count)?;
         let words: Vec<_> = documents.par_iter().map(|document| ids(&vocabulary, document.terms)).collect();
         let mut card = Card { preprocessing: Preprocessing::Turkish, ..Card::default() };

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
+/// With fewer steps than this, all vectors still point the same way.
+const FEWEST_WORDS_READ: usize = 6_000_000;
+
 /// A way to learn paragraph vectors.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -35,7 +38,7 @@ pub struct DocumentOptions {
     /// The length of a paragraph vector [default: 200]
     #[arg(long, value_name = "N")]
     pub dim: Option<usize>,
-    /// Passes over the texts [default: 30]
+    /// Passes over the texts [default: 30, and more for little text]
     #[arg(long, value_name = "N")]
     pub epochs: Option<usize>,
     /// The first learning rate [default: 0.025]
@@ -71,15 +74,15 @@ pub struct DocumentSettings {
 }
 
 impl DocumentOptions {
-    /// Fills in the defaults, and fails if a choice is out of range.
-    pub fn resolve(&self, method: Architecture, seed: u64) -> Result<DocumentSettings> {
+    /// Fills in the defaults for texts of this many `words`, and fails if a choice is out of range.
+    pub fn resolve(&self, method: Architecture, seed: u64, words: usize) -> Result<DocumentSettings> {
         if method == Architecture::Dbow && self.window.is_some() {
             return Err(Error::Setting("PV-DBOW has no window; leave out --window".into()));
         }
         let settings = DocumentSettings {
             method,
             dim: self.dim.unwrap_or(200),
-            epochs: self.epochs.unwrap_or(30),
+            epochs: self.epochs.unwrap_or((FEWEST_WORDS_READ / words.max(1)).clamp(30, 400)),
             rate: self.rate.unwrap_or(0.025),
             window: self.window.unwrap_or(5),
             negative: self.negative.unwrap_or(5),

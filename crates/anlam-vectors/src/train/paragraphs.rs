@@ -19,10 +19,6 @@ const GROUP: usize = 8;
 /// It draws this many negatives for each word, and weights them to count as many as are due.
 const DRAWS: usize = 2;
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
 /// What a trained model needs to give a vector to a new document.
 pub struct Paragraphs {
     settings: DocumentSettings,
@@ -30,7 +26,6 @@ pub struct Paragraphs {
     noise: AliasTable,
     /// For each half of a vector. PV-DBOW's have no input rows.
     pub halves: Vec<Weights>,
-    draws: usize,
 }
 
 /// One thread's buffers.
@@ -65,7 +60,6 @@ impl Paragraphs {
             keep: keep_thresholds(counts, settings.sample),
             noise: AliasTable::new(counts.iter().map(|&count| (count as f64).powf(NOISE_EXPONENT))),
             halves: settings.method.memories().iter().map(half).collect::<Result<_>>()?,
-            draws: knob("DRAWS", DRAWS as f32) as usize,
         })
     }
 
@@ -180,7 +174,7 @@ impl<'a> Worker<'a> {
         if weights.input.rows() == 0 {
             for (step, group) in kept.chunks(GROUP).enumerate() {
                 self.hidden.copy_from_slice(&self.document);
-                self.predict(weights, group, negative.min(self.model.draws), rate, step == 0);
+                self.predict(weights, group, negative.min(DRAWS), rate, step == 0);
             }
         } else {
             let ones = vec![1.0; 2 * window];

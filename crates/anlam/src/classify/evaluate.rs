@@ -1,15 +1,15 @@
 //! The `eval classifier` job.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anlam_classify::eval::{Findings, Split, Trial, cross_validate};
 use anlam_classify::{ClassifierOptions, Dataset, Example};
 use anlam_eval::{Results, number_repeats, without_extension};
-use anlam_io::{Destination, Run};
+use anlam_io::Run;
 use anlam_vectors::source_name;
 
 use super::{DatasetOptions, LearningOptions, open_classifier};
+use crate::eval::ResultFile;
 use crate::{Error, Result};
 
 const DEFAULT_FOLDS: u16 = 10;
@@ -118,10 +118,11 @@ pub fn eval_classifier(options: &EvalClassifierOptions, run: &Run) -> Result<Res
     } else if model.is_some() && learning.classifier != ClassifierOptions::default() {
         return Err(Error::Usage("-m scores a model as it is; leave out the options for training".into()));
     }
+    learning.stop_words.refuse_among(&options.files)?;
     let (grid, files) =
         (learning.classifier.grid(&options.grid)?, [&options.files, options.test.as_slice()].concat());
     let paths = options.dataset.paths(&files)?.into_iter().chain(learning.paths()).chain(model.clone());
-    let destination = options.output.as_ref().map(|path| Destination::file(path, paths)).transpose()?;
+    let output = ResultFile::check(options.output.as_ref(), paths)?;
     let (mut names, settings): (Vec<_>, Vec<_>) =
         grid.iter().map(|(name, options)| (name.clone(), options)).unzip();
     let trainer = learning.trainer(&settings, options.dataset.labelled.input.encoding.as_deref(), run)?;
@@ -138,7 +139,11 @@ pub fn eval_classifier(options: &EvalClassifierOptions, run: &Run) -> Result<Res
         let (task, labels) = (task_names[file].clone(), &dataset.labels[..]);
         let dropped: usize =
             splits.iter_mut().filter(|_| !options.split_repeats).map(Split::drop_repeats).sum();
-        if dropped > 0 {
+        if dropped > 0 && splits.iter().any(|split| split.train.is_empty()) {
+            let problem =
+                "every training text repeats a test text; test on others, or allow it with --split-repeats";
+            return Err(anlam_io::Error::content(&files[file], problem).into());
+        } else if dropped > 0 {
             run.note(format_args!("{task}: repeats of test texts, left out of training: {dropped}"));
         }
         if let [split] = &splits[..] {
@@ -162,8 +167,6 @@ pub fn eval_classifier(options: &EvalClassifierOptions, run: &Run) -> Result<Res
         Findings { task, conditions, labels, splits: &splits, seed: learning.seed }
             .report(&models, &mut results);
     }
-    if let Some(destination) = destination {
-        destination.write(|file| writeln!(file, "{}", serde_json::to_string(&results)?))?;
-    }
+    output.save(&results)?;
     Ok(results)
 }

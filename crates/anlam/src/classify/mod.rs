@@ -62,7 +62,7 @@ impl DatasetOptions {
             .unwrap_or_default();
         let read =
             |path: &PathBuf| Ok((source_name(path), read_labelled(path, &self.labelled, fold_column, run)?));
-        let dataset = Dataset::new(files.iter().map(read).collect::<Result<_>>()?, known, &map, run);
+        let dataset = Dataset::new(files.iter().map(read).collect::<Result<_>>()?, known, &map, run)?;
         match (0..files.len()).find(|&file| dataset.examples.iter().all(|example| example.file != file)) {
             Some(empty) => Err(anlam_io::Error::content(&files[empty], "it has no text with a label").into()),
             None => Ok(dataset),

@@ -12,6 +12,8 @@ use crate::open::open_finite;
 use crate::tagging::StopWordOptions;
 use crate::{BUNDLED_VECTORS, Error, Result};
 
+const LISTED_LABELS: usize = 20;
+
 /// How classifiers learn.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct LearningOptions {
@@ -85,12 +87,22 @@ pub struct TrainClassifierOptions {
 pub fn train_classifier(options: &TrainClassifierOptions, run: &Run) -> Result<Classifier> {
     let TrainClassifierOptions { files, learning, leftovers, .. } = options;
     learning.classifier.check()?;
+    learning.stop_words.refuse_among(files)?;
     let paths: Vec<_> = options.dataset.paths(files)?.into_iter().chain(learning.paths()).collect();
     let output = Destination::model(&options.output, &paths, leftovers.force)?;
     let mut checkpoint = Checkpoint::beside(&output, &paths, *leftovers, run)?;
     let trainer =
         learning.trainer(&[&learning.classifier], options.dataset.labelled.input.encoding.as_deref(), run)?;
     let dataset = options.dataset.read(files, &[], None, run)?;
+    let counted = |(class, label)| {
+        format!("{label} {}", dataset.examples.iter().filter(|example| example.class == class).count())
+    };
+    let listed: Vec<_> = dataset.labels.iter().enumerate().take(LISTED_LABELS).map(counted).collect();
+    run.note(format_args!(
+        "texts by label: {}{}",
+        listed.join(", "),
+        if listed.len() < dataset.labels.len() { ", ..." } else { "" }
+    ));
     let Repeats { count, conflicts } = Repeats::among(&dataset.examples);
     if count > 0 {
         run.note(format_args!(

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anlam_io::Run;
 use anlam_io::input::{Inputs, TextBlock};
@@ -10,7 +11,7 @@ use anlam_nn::BackendOptions;
 use anlam_nn::encoder::{Embedder, Pooling, Purpose};
 use anlam_vectors::Vectors;
 
-use super::vector_output::{Embedded, VectorOutput};
+use super::vector_output::{Embedded, VectorOutput, adds_columns, write_columns};
 use super::{Located, is_encoder};
 use crate::documents::{is_documents, open_documents};
 use crate::text::RowOptions;
@@ -31,7 +32,7 @@ pub enum Level {
 
 /// What to embed, and with what.
 #[derive(Debug, Clone, clap::Args)]
-#[command(mut_arg("output", |output| output.help("A .npy or .jsonl file to write [default: JSON Lines on standard output]")))]
+#[command(mut_arg("output", |output| output.help("A .npy file, a .jsonl file or a table to write [default: JSON Lines on standard output]")))]
 pub struct EmbedOptions {
     /// The texts and the output.
     #[command(flatten)]
@@ -56,7 +57,8 @@ pub struct EmbedOptions {
 /// Writes the vectors to the output file, or to `out` if there is none, and returns their number and length.
 pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<[usize; 2]> {
     let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES);
-    let output = VectorOutput::check(options, &inputs)?;
+    options.rows.refuse_overwriting([&options.model].into_iter())?;
+    let output = (!adds_columns(options)?).then(|| VectorOutput::check(options, &inputs)).transpose()?;
     let (backend, is_words) = (options.backend.open()?, options.level == Level::Word);
     if !is_encoder(&options.model) {
         if options.layer.is_some() || options.pooling.is_some_and(|pooling| pooling != Pooling::Mean) {
@@ -92,33 +94,44 @@ pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -
 fn stream(
     options: &EmbedOptions,
     inputs: &Inputs,
-    output: VectorOutput,
+    output: Option<VectorOutput>,
     dim: usize,
     run: &Run,
     out: &mut (dyn Write + Send),
     embed: impl Fn(&[&str], &[Vec<Range<usize>>]) -> Result<Vec<f32>> + Sync,
 ) -> Result<[usize; 2]> {
-    let embed_block = |block: &TextBlock| -> Result<_> {
-        let texts: Vec<_> = block.records().collect();
-        let spans = |text: &&str| anlam_text::tokens(text).map(|token| token.start..token.end).collect();
-        let words: Option<Vec<_>> = (options.level == Level::Word).then(|| texts.iter().map(spans).collect());
-        let vectors = embed(&texts, words.as_deref().unwrap_or_default())?;
-        Ok(output.render(Embedded {
-            first_row: block.first_record() + 1,
-            texts: &texts,
-            words: words.as_deref(),
-            vectors,
-            dim,
-        }))
+    let (count, zeros) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let embed = |texts: &[&str], words: &[Vec<Range<usize>>]| {
+        let vectors = embed(texts, words)?;
+        count.fetch_add(vectors.len() / dim, Relaxed);
+        zeros.fetch_add(
+            vectors.chunks_exact(dim).filter(|vector| vector.iter().all(|&value| value == 0.0)).count(),
+            Relaxed,
+        );
+        Ok(vectors)
     };
-    let (mut count, mut zeros) = (0, 0);
-    output.write(dim, run, out, |write| {
-        inputs.map_blocks(&options.rows.input, run, "embedding", embed_block, |block| {
-            let block = block?;
-            (count, zeros) = (count + block.count, zeros + block.zeros);
-            write(block)
-        })
-    })?;
+    if let Some(output) = output {
+        let embed_block = |block: &TextBlock| -> Result<_> {
+            let texts: Vec<_> = block.records().collect();
+            let spans = |text: &&str| anlam_text::tokens(text).map(|token| token.start..token.end).collect();
+            let words: Option<Vec<_>> =
+                (options.level == Level::Word).then(|| texts.iter().map(spans).collect());
+            let vectors = embed(&texts, words.as_deref().unwrap_or_default())?;
+            Ok(output.render(Embedded {
+                first_row: block.first_record() + 1,
+                texts: &texts,
+                words: words.as_deref(),
+                vectors,
+                dim,
+            }))
+        };
+        output.write(dim, run, out, |write| {
+            inputs.map_blocks(&options.rows.input, run, "embedding", embed_block, |block| write(block?))
+        })?;
+    } else {
+        write_columns(&options.rows, inputs.clone(), dim, run, out, |texts| embed(texts, &[]))?;
+    }
+    let (count, zeros) = (count.into_inner(), zeros.into_inner());
     if zeros > 0 {
         run.note(format_args!(
             "{zeros} of {count} vectors are zeros, because the model knows nothing in them"

@@ -1,20 +1,51 @@
-//! Where `embed` writes: a `.npy` matrix, with a list of its words if they are words, or JSON Lines.
+//! Where `embed` writes: a `.npy` matrix, with a list of its words if they are words, JSON Lines, or a table.
 
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
 use anlam_io::input::Inputs;
+use anlam_io::table::{Cell, CellKind, NewColumn, TableKind};
 use anlam_io::{Destination, NpyWriter, Run};
 use serde::Serialize;
 
 use super::{EmbedOptions, Level};
+use crate::text::{Added, RowOptions};
 use crate::{Error, Result};
 
 pub(super) enum VectorOutput {
     Lines(Option<Destination>),
     /// The matrix, and the list of its words.
     Matrix(Destination, Option<Destination>),
+}
+
+/// Whether each text's vector goes beside its row's own columns: as JSON Lines, or in the table that OUT names.
+pub(super) fn adds_columns(options: &EmbedOptions) -> Result<bool> {
+    Ok(options.level == Level::Text
+        && (options.rows.output_file().is_none() || options.rows.table_kind()?.is_some()))
+}
+
+/// Writes each row with the vector that `embed` gives its text: in one column for JSON, else in one for each number.
+pub(super) fn write_columns(
+    rows: &RowOptions,
+    inputs: Inputs,
+    dim: usize,
+    run: &Run,
+    out: &mut (dyn Write + Send),
+    embed: impl Fn(&[&str]) -> Result<Vec<f32>> + Sync,
+) -> Result<()> {
+    let json = rows.table_kind()?.is_none_or(|kind| kind == TableKind::JsonLines);
+    let numbered = || (1..=dim).map(|place| NewColumn::numbers(format!("dim_{place}"))).collect();
+    let columns: Vec<_> = if json { vec![NewColumn::text("vector")] } else { numbered() };
+    let list = |vector: &[f32]| Cell {
+        text: serde_json::to_string(vector).expect("numbers serialise"),
+        kind: CellKind::Json,
+    };
+    rows.add_columns(inputs, Added { columns: &columns, prefix: "", json }, run, out, |texts| {
+        let vectors = embed(texts)?;
+        let numbers = || vectors.iter().map(|number| Cell::new(CellKind::Number, number)).collect();
+        Ok(if json { vectors.chunks_exact(dim).map(list).collect() } else { numbers() })
+    })
 }
 
 /// The vectors of some consecutive texts.
@@ -29,8 +60,6 @@ pub(super) struct Embedded<'a> {
 
 /// The same, ready to be written.
 pub(super) struct Rendered {
-    pub count: usize,
-    pub zeros: usize,
     lines: Vec<u8>,
     matrix: Vec<f32>,
 }
@@ -39,7 +68,7 @@ pub(super) struct Rendered {
 struct Line<'a> {
     row: u64,
     #[serde(flatten)]
-    word: Option<Word<'a>>,
+    word: Word<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     vector: Option<&'a [f32]>,
 }
@@ -66,7 +95,10 @@ impl VectorOutput {
                     (options.level == Level::Word).then(|| destination(&path.with_extension("words.jsonl")));
                 Ok(Self::Matrix(destination(path)?, words.transpose()?))
             }
-            _ => Err(Error::Usage(format!("{} must end in .npy or .jsonl", path.display()))),
+            _ => Err(Error::Usage(format!(
+                "{} must end in .npy or .jsonl; vectors of whole texts can also go into a table",
+                path.display()
+            ))),
         }
     }
 
@@ -80,24 +112,13 @@ impl VectorOutput {
         };
         for ((index, text), row) in texts.iter().enumerate().zip(first_row..) {
             let (mut byte, mut end) = (0, 0);
-            match words {
-                None if is_lines => push(row, None),
-                None => {}
-                Some(words) => words[index].iter().for_each(|bytes| {
-                    let (word, start) = (&text[bytes.clone()], end + text[byte..bytes.start].chars().count());
-                    (byte, end) = (bytes.end, start + word.chars().count());
-                    push(row, Some(Word { word, start, end }));
-                }),
+            for bytes in words.map_or(&[][..], |words| &words[index]) {
+                let (word, start) = (&text[bytes.clone()], end + text[byte..bytes.start].chars().count());
+                (byte, end) = (bytes.end, start + word.chars().count());
+                push(row, Word { word, start, end });
             }
         }
-        let zeros =
-            vectors.chunks_exact(dim).filter(|vector| vector.iter().all(|&value| value == 0.0)).count();
-        Rendered {
-            count: vectors.len() / dim,
-            zeros,
-            lines,
-            matrix: if is_lines { Vec::new() } else { vectors },
-        }
+        Rendered { lines, matrix: if is_lines { Vec::new() } else { vectors } }
     }
 
     /// Opens the output, lets `produce` write to it, and closes it.

@@ -3,6 +3,7 @@
 mod plot;
 pub(crate) mod probe;
 mod report;
+mod result_file;
 mod vectors;
 mod word_groups;
 
@@ -11,4 +12,5 @@ pub use anlam_eval::{
 };
 pub use plot::{PlotWordsOptions, plot_words};
 pub use report::{ReportOptions, report};
+pub(crate) use result_file::ResultFile;
 pub use vectors::{EvalVectorsOptions, eval_vectors};

@@ -1,10 +1,9 @@
 //! Scores word vectors on analogy and similarity benchmarks.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anlam_eval::{Results, Score};
-use anlam_io::{Destination, Run};
+use anlam_io::Run;
 use anlam_vectors::AnalogyRule;
 use anlam_vectors::eval::{
     AnalogyScoring, Benchmark, BenchmarkReader, Half, Lexicon, Pair, Question, score_analogies,
@@ -13,6 +12,7 @@ use anlam_vectors::eval::{
 use clap::ValueEnum;
 
 use super::probe::Probe;
+use crate::eval::ResultFile;
 use crate::open::open_finite;
 use crate::{Error, Result, data};
 
@@ -74,7 +74,7 @@ pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> 
         |(index, file)| Probe::read(file, options.probe_test.get(index), options.encoding.as_deref(), run);
     let probes: Vec<_> = options.probe.iter().enumerate().map(read_probe).collect::<Result<_>>()?;
     let inputs = options.models.iter().chain(tasks.files()).chain(&options.probe).chain(&options.probe_test);
-    let destination = options.output.as_ref().map(|path| Destination::file(path, inputs)).transpose()?;
+    let output = ResultFile::check(options.output.as_ref(), inputs)?;
     let names = model_names(&options.models)?;
     let models: Vec<_> = options.models.iter().map(|path| open_finite(path, run)).collect::<Result<_>>()?;
 
@@ -96,9 +96,7 @@ pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> 
         }
     }
     let results = Results::new(scores);
-    if let Some(destination) = destination {
-        destination.write(|file| writeln!(file, "{}", serde_json::to_string(&results)?))?;
-    }
+    output.save(&results)?;
     Ok(results)
 }
 

@@ -1,10 +1,10 @@
 //! Scores a tagger.
 
-use std::io::Write;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anlam_eval::{Results, Score};
-use anlam_io::{Destination, Run};
+use anlam_io::Run;
 use anlam_tag::Sentence;
 use anlam_tag::eval::{Confusion, evaluate};
 use anlam_vectors::source_name;
@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::train::read_all;
 use super::{BUNDLED_ENTITIES, BUNDLED_TAGGER, open_tagger};
 use crate::Result;
+use crate::eval::ResultFile;
 
 /// What [`eval_tagger`] scores, and how.
 #[derive(Debug, Clone, clap::Args)]
@@ -60,7 +61,7 @@ pub(super) fn task_name(file: &Path) -> String {
 /// Tags a file's sentences and compares the result with its annotations.
 pub fn eval_tagger(options: &EvalTaggerOptions, run: &Run) -> Result<TaggerResults> {
     let inputs = [&options.file].into_iter().chain(&options.model).chain(&options.label_map);
-    let destination = options.output.as_ref().map(|path| Destination::file(path, inputs)).transpose()?;
+    let output = ResultFile::check(options.output.as_ref(), inputs)?;
     let gold = read_all([&options.file], options.label_map.as_deref(), options.encoding.as_deref())?;
     let has_words = gold
         .iter()
@@ -71,7 +72,19 @@ pub fn eval_tagger(options: &EvalTaggerOptions, run: &Run) -> Result<TaggerResul
     } else {
         BUNDLED_ENTITIES
     }));
-    let evaluation = evaluate(&open_tagger(model, options.backend, run)?, &gold, options.raw, options.seed)?;
+    let tagger = open_tagger(model, options.backend, run)?;
+    let kinds: BTreeSet<_> = gold.iter().flat_map(anlam_tag::entities).map(|entity| entity.label).collect();
+    let unknown: Vec<_> = kinds
+        .into_iter()
+        .filter(|&kind| tagger.outputs().entities && tagger.entity_types().all(|known| known != kind))
+        .collect();
+    if !unknown.is_empty() {
+        run.note(format_args!(
+            "types that the tagger does not know count as misses: {}; --label-map renames them",
+            unknown.join(", ")
+        ));
+    }
+    let evaluation = evaluate(&tagger, &gold, options.raw, options.seed)?;
     if evaluation.scores.iter().all(|score| score.task == "segmentation") {
         return Err(anlam_io::Error::content(
             &options.file,
@@ -93,8 +106,6 @@ pub fn eval_tagger(options: &EvalTaggerOptions, run: &Run) -> Result<TaggerResul
         results: Results::new(evaluation.scores.into_iter().map(label).collect()),
         confusions: evaluation.confusions,
     };
-    if let Some(destination) = destination {
-        destination.write(|file| writeln!(file, "{}", serde_json::to_string(&results)?))?;
-    }
+    output.save(&results)?;
     Ok(results)
 }

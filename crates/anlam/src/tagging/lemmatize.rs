@@ -87,6 +87,7 @@ impl Lemmatizer {
                 let is_content = matches!(word.upos.as_deref(), Some("VERB" | "PROPN"));
                 let is_dropped = |stop: &BTreeSet<String>| {
                     word.upos.as_deref() == Some("PUNCT")
+                        || word.form.starts_with(['\'', '’'])
                         || stop.contains(&lemma) && !is_content
                         || stop.contains(&search_lemma(&Word::new(&word.form)))
                 };
@@ -113,7 +114,8 @@ impl Lemmatize for Lemmatizer {
 
 /// Writes each row's lemmas to the output file, or to `out` if there is none. A table gets the column `lemmas`.
 pub fn lemmatize(options: &LemmatizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
-    let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES);
+    let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES).with_sentences();
+    options.stop_words.refuse_among(&options.rows.files)?;
     let stop_words = options.stop_words.read(options.rows.input.encoding.as_deref())?;
     let lemmatizer = Lemmatizer::new(&options.model, stop_words, options.backend, run)?;
     options.rows.refuse_overwriting([&options.model].into_iter().chain(&options.stop_words.stop_words))?;

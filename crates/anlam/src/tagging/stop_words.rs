@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anlam_io::input::read_text;
 use anlam_tag::{STOP_WORDS, Word, search_lemma};
+use anlam_vectors::source_name;
 
-use crate::Result;
+use crate::{Error, Result};
 
 const BUNDLED: &str = "turkish";
 
@@ -19,12 +20,28 @@ pub struct StopWordOptions {
 }
 
 impl StopWordOptions {
+    /// Fails if the list seems to be among the input `files`, as it is when a space stands for the `=`.
+    pub(crate) fn refuse_among(&self, files: &[PathBuf]) -> Result<()> {
+        let is_list = |file: &&PathBuf| {
+            ["stop", "durak", "dolgu"].iter().any(|word| source_name(file).to_lowercase().contains(word))
+        };
+        match files.iter().skip(1).find(is_list).filter(|_| self.stop_words == Some(BUNDLED.into())) {
+            Some(list) => Err(Error::Usage(format!(
+                "write --stop-words={}, with the =; if that file is a text, name it first",
+                list.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The words, which white space or commas separate, in lower case and without circumflexes.
     pub fn read(&self, encoding: Option<&str>) -> Result<Option<BTreeSet<String>>> {
         let Some(path) = &self.stop_words else { return Ok(None) };
         let text =
             if path.as_os_str() == BUNDLED { STOP_WORDS.to_owned() } else { read_text(path, encoding)? };
-        let words = text.split(|letter: char| letter.is_whitespace() || ",;\"".contains(letter));
+        let lines = text.lines().filter(|line| !line.starts_with("# "));
+        let words = lines
+            .flat_map(|line| line.split(|letter: char| letter.is_whitespace() || ",;\"".contains(letter)));
         Ok(Some(words.filter(|word| !word.is_empty()).map(|word| search_lemma(&Word::new(word))).collect()))
     }
 }

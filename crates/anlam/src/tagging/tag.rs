@@ -80,13 +80,13 @@ pub fn tag(options: &TagOptions, run: &Run, out: &mut (impl Write + Send)) -> Re
     let entities =
         entities?.filter(|_| !tagger.outputs().entities || options.entities != Some(BUNDLED_ENTITIES.into()));
     let (taggers, blank) = (Taggers { tagger, entities }, AtomicUsize::new(0));
-    let inputs = inputs.with_block_bytes(BLOCK_BYTES);
+    let inputs = inputs.with_block_bytes(BLOCK_BYTES).with_sentences();
     let Some(format) = format else {
         let columns = &TABLE_COLUMNS.map(NewColumn::text)[..taggers.columns()];
         let added = Added { columns, prefix: "", json: false };
         return options.rows.add_columns(inputs, added, run, out, |texts| taggers.cells(texts));
     };
-    options.rows.render_blocks(&inputs.with_sentences(), run, "tagging", out, |block| {
+    options.rows.render_blocks(&inputs, run, "tagging", out, |block| {
         if block.layout() == Layout::Sentences {
             taggers.retag(block, format)
         } else {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anlam_io::input::{InputOptions, Inputs, TextBlock};
+use anlam_io::input::{InputOptions, Inputs, Layout, TextBlock};
 use anlam_io::table::{Cell, Cells, Header, MOST_SHEET_ROWS, NewColumn, Piece, TableKind, TableWriter};
 use anlam_io::{Compression, Destination, Run};
 use serde_json::json;
@@ -171,6 +171,10 @@ impl RowOptions {
             return Err(anlam_io::Error::content(path, problem).into());
         }
         let render = |block: &TextBlock| {
+            if block.layout() == Layout::Sentences {
+                let problem = "this is CoNLL-U, not text; `anlam tag` writes it again as CoNLL-U or JSON Lines, with lemmas";
+                return Err(anlam_io::Error::content(block.path(), problem).into());
+            }
             let values = convert(&block.records().collect::<Vec<_>>())?;
             let own = block
                 .table()
