@@ -54,7 +54,9 @@ def doc2vec(labels: list[str], texts: list[str], work: Path, threads: int) -> Pr
 
     # A corpus file lets gensim's threads run without Python's lock.
     (work / "documents.txt").write_text("".join(" ".join(prefixes(text)) + "\n" for text in texts), "utf-8")
-    model = Doc2Vec(corpus_file=str(work / "documents.txt"), dm=0, vector_size=360, min_count=2, epochs=30, workers=threads)
+    model = Doc2Vec(
+        corpus_file=str(work / "documents.txt"), dm=0, vector_size=360, min_count=2, epochs=30, workers=threads
+    )
 
     def vote(text: str) -> str:
         nearest = model.dv.most_similar([model.infer_vector(prefixes(text))], topn=6)

@@ -39,13 +39,28 @@ def evaluate(bench: Bench, *arguments: object) -> tuple[Timing, dict[str, float]
 
 
 def linear(bench: Bench) -> Table:
-    yield ["`linear`", "Macro F1", "Weighted F1", "Accuracy", "Calibration error", "Seconds", "SVM's macro F1", "SVM, s"]
+    yield [
+        "`linear`",
+        "Macro F1",
+        "Weighted F1",
+        "Accuracy",
+        "Calibration error",
+        "Seconds",
+        "SVM's macro F1",
+        "SVM, s",
+    ]
     metrics = ("macro f1", "weighted f1", "accuracy", "calibration error")
     for name in SETS:
         table = with_folds(bench, name)
         timing, scores = evaluate(bench, table, "--fold-column", "fold")
         seconds, _, macro = bench.figures(PEERS, "folds", "svm", table, bench.threads)
-        yield [name, *(f"{scores[key]:.3f}" for key in metrics), f"{timing.seconds:.3g}", f"{macro:.3f}", f"{seconds:.3g}"]
+        yield [
+            name,
+            *(f"{scores[key]:.3f}" for key in metrics),
+            f"{timing.seconds:.3g}",
+            f"{macro:.3f}",
+            f"{seconds:.3g}",
+        ]
     train, test = (bench.data / f"hate/offenseval-{part}.tsv" for part in ("train", "test"))
     timing, scores = evaluate(bench, train, "--test", test)
     yield ["OffensEval", *(f"{scores[key]:.3f}" for key in metrics), f"{timing.seconds:.3g}", "", ""]
@@ -76,13 +91,17 @@ def classify(bench: Bench) -> Table:
     with few.open(encoding="utf-8") as lines:
         count = sum(1 for _ in lines)
     label = partial(bench.anlam, "classify", "-m", bench.model, keep_output=False)
-    ours, peer = alternating(1, partial(label, few, threads=1), partial(bench.script, PEERS, "fasttext_predict", table, few))
+    ours, peer = alternating(
+        1, partial(label, few, threads=1), partial(bench.script, PEERS, "fasttext_predict", table, few)
+    )
     yield [f"{count} review sentences, one thread", f"{count / ours.seconds:.0f}", f"{ours.peak_mb:.0f}"]
     yield ["fastText with letter n-grams on the same", f"{count / peer.seconds:.0f}", ""]
     for rows in (1_000_000, 10_000_000):
         with many.open("w", encoding="utf-8") as file:
             file.write("id,text\n")
-            for row, line in zip(range(rows), itertools.chain.from_iterable(map(open, itertools.repeat(few))), strict=False):
+            for row, line in zip(
+                range(rows), itertools.chain.from_iterable(map(open, itertools.repeat(few))), strict=False
+            ):
                 file.write(f'{row},"{line.strip().replace(chr(34), "")}"\n')
         timing = label(many)
         yield [f"A CSV of {rows} of them", f"{rows / timing.seconds:.0f}", f"{timing.peak_mb:.0f}"]

@@ -21,7 +21,9 @@ ALL = suites.ALL | network_suites.ALL | classifier_suites.ALL
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="a folder with corpus/*.zst, analogy/, similarity/, ud/ and labelled sets")
+    parser.add_argument(
+        "data", type=Path, help="a folder with corpus/*.zst, analogy/, similarity/, ud/ and labelled sets"
+    )
     parser.add_argument("--glove", type=Path, help="the folder of Stanford's built GloVe tools; else it is left out")
     parser.add_argument("--only", nargs="+", choices=ALL, default=list(ALL), help="the suites to run")
     parser.add_argument("--threads", type=int, default=2)

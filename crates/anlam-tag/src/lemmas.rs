@@ -45,6 +45,10 @@ pub(crate) fn is_front(vowel: char) -> bool {
     "eiöü".contains(vowel)
 }
 
+fn is_rounded(vowel: char) -> bool {
+    "oöuü".contains(vowel)
+}
+
 fn devoiced(letter: char) -> Option<char> {
     [('b', 'p'), ('c', 'ç'), ('d', 't'), ('ğ', 'k'), ('g', 'k')]
         .into_iter()
@@ -91,12 +95,16 @@ pub(crate) fn edits(key: &str) -> Vec<Edit> {
             push(format!("{shorter}{}", if is_front(last) { 'e' } else { 'a' }), cut, Change::VowelLowered);
         }
         let Some(vowel_before) = vowel_before.filter(|_| is_vowel(next) && !is_vowel(last)) else { continue };
+        // Loanwords break front and back harmony but never rounding: `macun` is no form of `maç`.
+        if "ıiuü".contains(next) && is_rounded(next) != is_rounded(vowel_before) {
+            continue;
+        }
         if let Some(voiceless) = devoiced(last) {
             push(format!("{shorter}{voiceless}"), cut, Change::Devoiced);
         }
         if !shorter.ends_with(is_vowel) && !shorter.ends_with(last) {
-            let vowel = [['ı', 'u'], ['i', 'ü']][usize::from(is_front(next))]
-                [usize::from("oöuü".contains(vowel_before))];
+            let vowel =
+                [['ı', 'u'], ['i', 'ü']][usize::from(is_front(next))][usize::from(is_rounded(vowel_before))];
             [Some(last), devoiced(last)]
                 .into_iter()
                 .flatten()
@@ -164,6 +172,7 @@ mod tests {
         for (word, lemma) in pairs.split(", ").filter_map(|pair| pair.split_once(' ')) {
             assert!(edits(word).iter().any(|edit| edit.lemma == lemma), "{word}");
         }
+        assert!(edits("macunu").iter().all(|edit| edit.lemma != "maç"));
     }
 
     #[test]

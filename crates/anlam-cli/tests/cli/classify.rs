@@ -156,6 +156,13 @@ fn mistakes_name_their_cause_and_change_no_file() {
         ("train classifier one.csv -o x.anlam", 1, "two labels"),
         ("train classifier unclear.csv -o x.anlam", 1, "--label-column"),
         ("train classifier train.csv -o x.anlam -k 3", 2, "does not apply"),
+        ("train classifier train.csv -o x.anlam --label-map unclear.csv", 1, "none of its rows"),
+        (
+            "train classifier train.csv -o x.anlam --method neighbors --stop-words stop.txt",
+            2,
+            "--stop-words=stop.txt",
+        ),
+        ("eval classifier train.csv -o x.html", 2, "anlam report"),
         ("classify new.txt -m train.csv", 1, "train classifier"),
         ("classify new.txt -m m.anlam -o m.anlam", 1, "input"),
         ("classify new.txt -m m.anlam --threshold 80", 2, "0 to 1"),

@@ -102,7 +102,7 @@ fn gaps_are_filled_in_either_spelling_and_mistakes_are_explained() {
         (&["fill-mask", "[MASK]", "-m", &tiny("sentences")], 1, "masked language model"),
         (&["fill-mask", "[MASK]", "-m", "dbmdz/bert"], 1, "hf:owner/name"),
         (&["embed", "in.txt", "-m", &model, "--layer", "3"], 2, "from 0 to 2"),
-        (&["embed", "in.txt", "-m", &model, "-o", "out.csv"], 2, ".npy"),
+        (&["embed", "in.txt", "-m", &model, "-o", "out.bin"], 2, ".npy"),
         (&["embed", "in.txt", "-m", "hf:../etc"], 2, "hf:owner/name"),
         (&["embed", "in.txt", "--pooling", "cls"], 2, "need an encoder"),
         (&["near", "ev", "-m", &model], 1, "word vectors are needed"),

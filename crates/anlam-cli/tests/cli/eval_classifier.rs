@@ -31,7 +31,7 @@ fn a_saved_model_is_scored_and_every_report_shows_its_errors_as_text() {
         [json!(3), json!("spor"), json!("sağlık")]
     );
     assert!(
-        listing(&results, "confusion matrix").as_array().unwrap().contains(&json!(["spor", 0, 2, 1])),
+        listing(&results, "confusion matrix").as_array().unwrap().contains(&json!(["spor", 2, 1, 0])),
         "{results}"
     );
     for (format, text) in

@@ -77,3 +77,19 @@ fn long_ids_and_formulas_come_back_whole_from_workbooks_and_parquet() {
         assert!(sandbox.stderr(&["normalize", &format!("cut-{name}")], 1).contains(name));
     }
 }
+
+#[test]
+fn a_header_that_pandas_wrote_is_no_title_and_embeddings_keep_its_columns() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", ",açıklama,tür\n0,Borsa düştü,haber\n1,Bence kötü,yorum\n");
+    sandbox.stdout(&["embed", "in.csv", "--text-column", "2", "-o", "out.csv"]);
+    let output = String::from_utf8(sandbox.read("out.csv")).unwrap();
+    let lines: Vec<_> = output.lines().collect();
+    assert!(
+        lines.len() == 3
+            && lines[0].starts_with(",açıklama,tür,dim_1,")
+            && lines[1].starts_with("0,Borsa düştü,haber,")
+    );
+    let objects = objects(&sandbox.stdout(&["embed", "in.csv", "--text-column", "2"]));
+    assert_eq!(objects[1]["vector"].as_array().unwrap().len(), lines[2].split(',').count() - 3);
+}

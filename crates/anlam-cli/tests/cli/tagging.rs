@@ -41,6 +41,7 @@ fn lemmas_undo_sound_changes_and_keep_names_and_numbers() {
         ("QZRT'nin kararı", "QZRT'nin", "QZRT"),
         ("Toplantı 14.30'da başladı.", "14.30'da", "14.30"),
         ("Fiyatı 1.250,75 TL oldu.", "1.250,75", "1.250,75"),
+        ("Diş macunu aldım.", "macunu", "macun"),
         ("Faiz %12,5 oldu.", "%12,5", "%12,5"),
         ("Ogretmenler okula geldi.", "Ogretmenler", "öğretmen"),
     ] {
@@ -55,7 +56,7 @@ fn lemmas_undo_sound_changes_and_keep_names_and_numbers() {
 
 #[test]
 fn raw_text_gets_sentences_multiword_tokens_spacing_and_offsets() {
-    let output = run(&["tag"], "\nHava çok güzeldi. Geldik 😀\n");
+    let output = run(&["tag"], "\nAyşe çok mutluydu. Geldik 😀\n");
     let columns = |line: &str| {
         line.split('\t')
             .enumerate()
@@ -64,9 +65,9 @@ fn raw_text_gets_sentences_multiword_tokens_spacing_and_offsets() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    let expected = "# sent_id = 2-1\n# text = Hava çok güzeldi.\n1 Hava NOUN TokenRange=0:4\n2 çok ADV TokenRange=5:8\n\
-                    3-4 güzeldi _ SpaceAfter=No|TokenRange=9:16\n3 güzel ADJ _\n4 di AUX _\n5 . PUNCT TokenRange=16:17\n\n\
-                    # sent_id = 2-2\n# text = Geldik 😀\n1 Geldik VERB TokenRange=18:24\n2 😀 SYM TokenRange=25:26\n";
+    let expected = "# sent_id = 2-1\n# text = Ayşe çok mutluydu.\n1 Ayşe PROPN TokenRange=0:4\n2 çok ADV TokenRange=5:8\n\
+                    3-4 mutluydu _ SpaceAfter=No|TokenRange=9:17\n3 mutlu ADJ _\n4 ydu AUX _\n5 . PUNCT TokenRange=17:18\n\n\
+                    # sent_id = 2-2\n# text = Geldik 😀\n1 Geldik VERB TokenRange=19:25\n2 😀 SYM TokenRange=26:27\n";
     assert_eq!(output.lines().map(columns).collect::<Vec<_>>().join("\n"), expected);
     assert_eq!(run(&["tag"], &output), output);
 }
@@ -211,4 +212,13 @@ fn the_bundled_tagger_holds_its_scores_in_capitals_and_in_ascii_too() {
         );
     }
     assert!(score(&sandbox.json(&["eval", "tagger", &real_data("ner/wiki-ner/dev.conll")]), "span f1") > 0.7);
+}
+
+#[test]
+fn conllu_is_never_read_as_prose_and_dates_are_numbers() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.conllu", run(&["tag"], "Eve geldik."));
+    assert!(sandbox.stderr(&["lemmatize", "in.conllu"], 1).contains("CoNLL-U"));
+    assert!(sandbox.stderr(&["tag", "in.conllu", "-o", "out.csv"], 1).contains("CoNLL-U"));
+    assert_eq!(analysis("Toplantı 01.02.2021 tarihinde başlar.", "01.02.2021")[1], "NUM");
 }

@@ -16,7 +16,7 @@ use crate::documents::DocumentSettings;
 const TASK_WORDS: usize = 16_384;
 /// PV-DBOW predicts this many words in one step, since they all have the same input.
 const GROUP: usize = 8;
-/// It draws this many negatives for each word, and weights them to count as many as are due.
+/// It draws at most this many negatives for each word, and weights them to count as many as are due.
 const DRAWS: usize = 2;
 
 /// What a trained model needs to give a vector to a new document.
