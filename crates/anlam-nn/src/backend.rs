@@ -47,7 +47,7 @@ impl BackendOptions {
             (DeviceKind::Cuda, _) if !cfg!(feature = "cuda") => {
                 Err(Error::Setting("--device cuda needs an anlam built with `--features cuda`".into()))
             }
-            (DeviceKind::Cuda, None | Some(Precision::F32)) => Ok(Backend::Plain(Device::new_cuda(0)?)),
+            (DeviceKind::Cuda, None | Some(Precision::F32)) => Backend::plain(),
             (DeviceKind::Cuda, Some(_)) => Err(Error::Setting("--device cuda runs in f32 only".into())),
         }
     }
@@ -70,7 +70,8 @@ impl Backend {
 
     /// The GPU's path: on the GPU in a build with `cuda`, and otherwise on the CPU.
     pub fn plain() -> Result<Self> {
-        Ok(Self::Plain(Device::cuda_if_available(0)?))
+        // candle's default is a stream for each thread, which lets one thread's product outrun its own inputs.
+        Ok(Self::Plain(if cfg!(feature = "cuda") { Device::new_cuda_with_stream(0)? } else { Device::Cpu }))
     }
 
     /// The format of a product. One that `is_sensitive` keeps bf16 in mixed precision, and weights that learn

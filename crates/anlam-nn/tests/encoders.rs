@@ -405,3 +405,19 @@ fn pooling_follows_the_options_and_sentence_transformers() {
     let vectors = Embedder::new(&encoder, &EXACT, None, None).unwrap().texts(&texts).unwrap();
     assert_close(&vectors, &Vec::<f32>::deserialize(&expected["tiny"]).unwrap(), "sentence-transformers");
 }
+
+#[test]
+fn threads_that_share_a_device_get_the_answers_of_one() {
+    for backend in backends() {
+        let encoder = open(&tiny("bert"), Purpose::States, None, &backend).unwrap();
+        let batch: Batch = windows("bert").iter().cycle().take(200).collect();
+        let states =
+            || encoder.last_states(&mut Pass::inference(&backend), &batch).unwrap().to_floats().unwrap();
+        let alone = states();
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| (0..10).for_each(|_| assert_close(&states(), &alone, "beside other threads")));
+            }
+        });
+    }
+}
