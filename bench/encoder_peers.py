@@ -53,9 +53,13 @@ def prepare(model: str, work: str) -> None:
         lines = sorted((folder / text).read_text("utf-8").splitlines(), key=lambda line: len(tokenizer.encode(line)))
         (folder / text).write_text("\n".join(lines), "utf-8")
         (folder / ids).write_text(json.dumps(tokenizer(lines)["input_ids"]))
-    encoder = AutoModel.from_pretrained(model, add_pooling_layer=False).eval()
-    example = dict(zip(("input_ids", "attention_mask"), map(torch.from_numpy, batches(work, 8)[0]), strict=True))
-    exported = openvino.convert_model(encoder, example_input=example)
+    bert, names = AutoModel.from_pretrained(model).eval(), ["input_ids", "attention_mask"]
+    # The model's own way to build its mask does not export, so a bare module stands in front of its layers.
+    graph = torch.nn.ModuleList([bert.embeddings, bert.encoder])
+    graph.forward = lambda ids, mask: graph[1](graph[0](ids), (mask[:, None, None].float() - 1) * 1e4)[0]
+    example, axes = tuple(map(torch.from_numpy, batches(work, 8)[-1])), dict.fromkeys(names, {0: "texts", 1: "tokens"})
+    torch.onnx.export(graph.eval(), example, f"{work}/bert.onnx", input_names=names, dynamic_axes=axes, dynamo=False)
+    exported = openvino.convert_model(folder / "bert.onnx")
     openvino.save_model(exported, folder / "bf16.xml", compress_to_fp16=False)
     samples = nncf.Dataset([list(batch) for batch in batches(work, 1, "calibration.json")])
     quantised = nncf.quantize(exported, samples, model_type=nncf.ModelType.TRANSFORMER)

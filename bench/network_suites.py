@@ -83,7 +83,7 @@ def tuning(bench: Bench) -> Table:
     yield ["BiLSTM in f32, steps/s", f"{bench.figures(bench.measure, 'lstm', 'f32')[0]:.4g}", ""]
     (work / "one.txt").write_text("Bugün hava çok güzel.\n", "utf-8")
     embed = partial(bench.anlam, "embed", work / "one.txt", "-m", model)
-    starts = alternating(2, embed, partial(bench.script, PEERS, "first_result", model, bench.threads))
+    starts = alternating(5, embed, partial(bench.script, PEERS, "first_result", model, bench.threads))
     yield ["mBERT, seconds to the first result", *(f"{timing.seconds:.3g}" for timing in starts)]
     bench.figures(bench.measure, "infer", model, "f32", text, work / "f32.npy")
     bench.anlam("convert", work / "adapter", work / "merged", "--force")

@@ -8,6 +8,8 @@ use crate::MatrixMut;
 
 /// Rows of a tile: with four vectors each, their sums fill 24 of AVX-512's 32 registers.
 const ROWS: usize = 6;
+/// Float sums start afresh after this many words, since one long sum gathers rounding error.
+const RUN_WORDS: usize = 256;
 
 /// One format's multiplying instruction.
 pub(super) trait Multiplier: Copy {
@@ -92,7 +94,8 @@ impl Product<'_> {
         }
         let lanes = size_of::<Floats<M>>() / size_of::<f32>();
         let padded = outputs.next_multiple_of(LINE);
-        let groups = if M::IS_SCALED { left.groups().len() / rows } else { 1 };
+        let runs = if right.words.is_multiple_of(RUN_WORDS) { right.words / RUN_WORDS } else { 1 };
+        let groups = if M::IS_SCALED { left.groups().len() / rows } else { runs };
         let ahead_step = (PANEL * size_of::<u32>()).div_ceil(rows.div_ceil(ROWS)).min(64);
         let out_start = out.values.as_mut_ptr();
         for first in (0..outputs).step_by(PANEL) {
