@@ -8,13 +8,13 @@ use super::features::Lengths;
 use super::weights::WeightsBuilder;
 
 /// The square of the length of a text's vector, beside the unit lengths of its other blocks.
-const DENSE_SQUARE: f32 = 0.64;
+const DENSE_SQUARE: f32 = 0.45;
 /// The square of the feature that every text has.
 const BIAS_SQUARE: f32 = 0.09;
 /// The weight of a feature that is as common in every class.
 const NEUTRAL: f32 = 0.5;
 /// Each class is taken to have this many more of each feature.
-const SMOOTHING: f32 = 2.0;
+const SMOOTHING: f32 = 1.0;
 /// The texts whose vectors one task multiplies.
 const DENSE_ROWS: usize = 2048;
 const LANES: usize = 8;

@@ -30,8 +30,8 @@ const DEFAULT_COST: f64 = 0.3;
 /// One part in this many is held out to calibrate on, and further ones until there are [`ENOUGH_HELD_OUT`] texts.
 const PARTS: usize = 5;
 const ENOUGH_HELD_OUT: usize = 500;
-/// How close to the best the weights come: for calibration, and in the end.
-const TOLERANCES: [f32; 2] = [0.3, 0.1];
+/// A bound, far from tight, on how close to the best the weights come: for calibration, and in the end.
+const TOLERANCES: [f32; 2] = [0.8, 0.3];
 const TEXTS_IN_A_TASK: usize = 1024;
 
 pub(crate) struct Linear {

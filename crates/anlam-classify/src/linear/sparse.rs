@@ -94,11 +94,17 @@ impl Census {
         weigh: impl Fn(usize, f32) -> Option<f32>,
     ) -> (Factor, Vec<(u64, f32)>) {
         let (mut selected, mut kept) = (Sparse::new(), Vec::new());
-        let keep = |(column, (key, texts))| {
-            kept.push((key, weigh(column, texts)?));
-            Some(kept.len() as u32 - 1)
+        let weighed = |(column, &(_, texts)): (usize, &(u64, f32))| {
+            Some((texts as u32, column as u32, weigh(column, texts)?))
         };
-        let columns: Vec<_> = self.features.into_iter().enumerate().map(keep).collect();
+        let mut order: Vec<_> = self.features.iter().enumerate().filter_map(weighed).collect();
+        // The busy columns then share the cache, and neighbours are about as long, which spares branch misses.
+        order.sort_by_key(|feature| std::cmp::Reverse(feature.0));
+        let mut columns = vec![None; self.features.len()];
+        for (_, column, weight) in order {
+            columns[column as usize] = Some(kept.len() as u32);
+            kept.push((self.features[column as usize].0, weight));
+        }
         let moved = |&(column, value): &(u32, f32)| Some((columns[column as usize]?, value));
         (0..matrix.rows()).for_each(|row| selected.push(matrix.row(row).iter().filter_map(moved)));
         (Factor::new(selected, kept.len()), kept)
