@@ -77,6 +77,7 @@ def neighbors(bench: Bench) -> Table:
     runs = {
         "PV-DBOW": ours,
         "PV-DBOW, the study's folds": run(*paper),
+        "PV-DBOW on lemmas, the study's folds": run(*paper, "--terms", "lemmas"),
         "Both joined, the study's folds": run(*paper, "--architecture", "both"),
     }
     for name, (timing, scores) in runs.items():

@@ -16,7 +16,7 @@ use crate::neighbors::Neighbors;
 const REASONS: usize = 8;
 
 pub(crate) enum Model {
-    Linear(Linear),
+    Linear(Box<Linear>),
     Neighbors(Box<Neighbors>),
     Bilstm(Box<Bilstm>),
 }

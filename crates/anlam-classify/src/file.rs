@@ -37,7 +37,7 @@ impl Classifier {
             return Err(file.damaged("its labels and their numbers differ in count").into());
         }
         let model = match method {
-            Method::Linear => Model::Linear(Linear::read(&file, classes)?),
+            Method::Linear => Model::Linear(Linear::read(&file, classes)?.into()),
             Method::Neighbors => Model::Neighbors(Neighbors::read(&file, classes, open_lemmatizer)?.into()),
             Method::Bilstm => Model::Bilstm(Bilstm::read(file, classes, backend)?.into()),
         };

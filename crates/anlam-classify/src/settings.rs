@@ -34,7 +34,7 @@ impl Method {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(rename_all = "kebab-case", default)]
 #[command(mut_arg("epochs", |epochs| epochs.help("Passes over the texts [default: 30 or more; bilstm: 10]")))]
-#[command(mut_arg("rate", |rate| rate.help("The learning rate [default: 0.02; bilstm: 0.01]")))]
+#[command(mut_arg("rate", |rate| rate.help("The learning rate [default: 0.0175; bilstm: 0.01]")))]
 pub struct ClassifierOptions {
     /// How to classify
     #[arg(long, value_enum, ignore_case = true, default_value_t)]

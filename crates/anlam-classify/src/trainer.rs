@@ -93,7 +93,7 @@ impl Trainer {
             Method::Linear => {
                 let meanings = self.meanings.get_or_init(|| Meanings::new(&self.vectors));
                 Linear::train(&lesson, meanings, &mut card)
-                    .map(|(model, held_out)| (Model::Linear(model), held_out))?
+                    .map(|(model, held_out)| (Model::Linear(model.into()), held_out))?
             }
             Method::Neighbors => {
                 let kind = options.terms.unwrap_or_default();

@@ -1,10 +1,11 @@
 //! Arrays of numbers that are owned, mapped from a file or compiled in.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::ops::{Deref, Range};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anlam_kernels::MappedFile;
 use bytemuck::Pod;
@@ -65,6 +66,8 @@ pub struct Tensor<T>(Storage<T>);
 enum Storage<T> {
     Owned(Arc<Vec<T>>),
     Shared(Bytes, Range<usize>),
+    /// Copied when all of it is first needed at once.
+    Misaligned(Bytes, Range<usize>, Arc<OnceLock<Vec<T>>>),
 }
 
 impl<T: Element> Tensor<T> {
@@ -72,7 +75,29 @@ impl<T: Element> Tensor<T> {
     pub fn from_bytes(bytes: &Bytes, range: Range<usize>) -> Self {
         match bytemuck::try_cast_slice::<u8, T>(&bytes[range.clone()]) {
             Ok(_) => Self(Storage::Shared(bytes.clone(), range)),
-            Err(_) => bytemuck::pod_collect_to_vec(&bytes[range]).into(),
+            Err(_) => Self(Storage::Misaligned(bytes.clone(), range, Arc::default())),
+        }
+    }
+
+    /// How many numbers it has. Unlike `len`, this never copies them.
+    pub fn size(&self) -> usize {
+        match &self.0 {
+            Storage::Owned(values) => values.len(),
+            Storage::Shared(_, range) | Storage::Misaligned(_, range, _) => {
+                range.len().div_ceil(size_of::<T>())
+            }
+        }
+    }
+
+    /// Some of the numbers. Of misaligned ones, only these are copied, and the copy is not kept.
+    #[inline]
+    pub fn part(&self, part: Range<usize>) -> Cow<'_, [T]> {
+        match &self.0 {
+            Storage::Misaligned(bytes, range, _) => {
+                let part = part.start * size_of::<T>()..range.len().min(part.end * size_of::<T>());
+                bytemuck::pod_collect_to_vec(&bytes[range.clone()][part]).into()
+            }
+            _ => self[part].into(),
         }
     }
 
@@ -80,7 +105,7 @@ impl<T: Element> Tensor<T> {
     pub fn into_vec(self) -> Vec<T> {
         match self.0 {
             Storage::Owned(values) => Arc::unwrap_or_clone(values),
-            Storage::Shared(..) => self.to_vec(),
+            _ => self.part(0..self.size()).into_owned(),
         }
     }
 }
@@ -99,12 +124,29 @@ impl<T: Element> Deref for Tensor<T> {
         match &self.0 {
             Storage::Owned(values) => values,
             Storage::Shared(bytes, range) => bytemuck::cast_slice(&bytes[range.clone()]),
+            Storage::Misaligned(.., copy) => copy.get_or_init(|| self.part(0..self.size()).into_owned()),
         }
     }
 }
 
 impl<T: Element> std::fmt::Debug for Tensor<T> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{:?}[{}]", T::DTYPE, self.len())
+        write!(out, "{:?}[{}]", T::DTYPE, self.size())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_at_any_alignment() {
+        for offset in 0..4 {
+            let bytes =
+                Bytes::new([&vec![0u8; offset][..], bytemuck::cast_slice(&[1.0f32, 2.0, 3.0])].concat());
+            let tensor = Tensor::<f32>::from_bytes(&bytes, offset..offset + 12);
+            assert_eq!((tensor.size(), &*tensor.part(1..2), &*tensor), (3, &[2.0][..], &[1.0, 2.0, 3.0][..]));
+            assert_eq!(tensor.into_vec(), [1.0, 2.0, 3.0]);
+        }
     }
 }

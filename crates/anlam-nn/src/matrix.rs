@@ -1,5 +1,8 @@
 //! The values that flow between ops.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use anlam_kernels::MatrixView;
 use candle_core::{Device, Tensor};
 
@@ -30,8 +33,8 @@ impl Matrix {
     /// A constant made of consecutive rows of `columns` numbers.
     pub fn new(values: impl Into<Floats>, columns: usize) -> Self {
         let values = values.into();
-        assert!(columns > 0 && values.len().is_multiple_of(columns));
-        Self { rows: values.len() / columns, columns, data: Data::Host(values), node: None }
+        assert!(columns > 0 && values.size().is_multiple_of(columns));
+        Self { rows: values.size() / columns, columns, data: Data::Host(values), node: None }
     }
 
     pub(crate) fn from_tensor(tensor: Tensor) -> Result<Self> {
@@ -77,6 +80,15 @@ impl Matrix {
     pub(crate) fn values(&self) -> &[f32] {
         match &self.data {
             Data::Host(values) => values,
+            Data::Device(_) => unreachable!("a model keeps to one backend"),
+        }
+    }
+
+    /// Some of its numbers, for a weight that may be misaligned in its file and too large to keep a copy of.
+    #[inline]
+    pub(crate) fn part(&self, part: Range<usize>) -> Cow<'_, [f32]> {
+        match &self.data {
+            Data::Host(values) => values.part(part),
             Data::Device(_) => unreachable!("a model keeps to one backend"),
         }
     }

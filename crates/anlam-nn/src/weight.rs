@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anlam_kernels::{Format, Packed};
+use anlam_kernels::{Format, MatrixView, Packed};
 use candle_core::{Device, Tensor};
 
 use crate::{Floats, Matrix, Result};
@@ -95,7 +95,9 @@ impl Weight {
         let mut pack = lock(&self.0.packs[format as usize][usize::from(transposed)]);
         let build = || {
             let matrix = self.matrix();
-            Arc::new(Packed::new(if transposed { matrix.view().t() } else { matrix.view() }, format))
+            let values = matrix.part(0..matrix.rows() * matrix.columns());
+            let view = MatrixView::new(&values, matrix.columns());
+            Arc::new(Packed::new(if transposed { view.t() } else { view }, format))
         };
         pack.get_or_insert_with(build).clone()
     }

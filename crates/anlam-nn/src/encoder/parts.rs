@@ -59,7 +59,8 @@ impl Parts<'_, '_> {
     /// The projection `name`, with the adapter's update beside it or merged into it.
     pub fn projection(&mut self, name: &str, shape: [usize; 2], has_bias: bool) -> Result<Projection> {
         let mut projection = Projection::new(self.builder, name, shape, has_bias)?;
-        self.sample.extend(projection.weight.matrix().values().iter().take(SAMPLED));
+        let weight = projection.weight.matrix();
+        self.sample.extend(&*weight.part(0..SAMPLED.min(weight.rows() * weight.columns())));
         let (family, [down, up]) =
             (self.config.family, ["A", "B"].map(|side| format!("{name}.lora_{side}.weight")));
         let (settings, seed) = match self.setup {

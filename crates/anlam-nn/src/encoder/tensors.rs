@@ -129,7 +129,7 @@ impl Source for Tensors {
         };
         let count = shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size));
         let count = count
-            .filter(|&count| count == values.len() || strides.is_some() && count < values.len())
+            .filter(|&count| count == values.size() || strides.is_some() && count < values.size())
             .ok_or_else(unfit)?;
         if let Some(strides) = strides {
             let offset = |index| {

@@ -45,13 +45,15 @@ impl Bags {
     }
 
     fn sums(&self, x: &Matrix) -> Matrix {
-        let (values, width) = (x.values(), x.columns());
+        let width = x.columns();
         let mut sums = vec![0.0; self.count() * width];
         simd!({
             for ((sum, span), scale) in sums.chunks_exact_mut(width).zip(self.spans.iter()).zip(&self.scales)
             {
                 for &row in &self.rows[span] {
-                    for (sum, value) in sum.iter_mut().zip(&values[row as usize * width..][..width]) {
+                    for (sum, value) in
+                        sum.iter_mut().zip(&*x.part(row as usize * width..(row as usize + 1) * width))
+                    {
                         *sum += scale * value;
                     }
                 }

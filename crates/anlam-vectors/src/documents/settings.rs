@@ -41,7 +41,7 @@ pub struct DocumentOptions {
     /// Passes over the texts [default: 30, and more for little text]
     #[arg(long, value_name = "N")]
     pub epochs: Option<usize>,
-    /// The first learning rate [default: 0.02]
+    /// The first learning rate [default: 0.0175]
     #[arg(long)]
     pub rate: Option<f64>,
     /// For PV-DM: the farthest neighbour of a word [default: 5]
@@ -83,7 +83,7 @@ impl DocumentOptions {
             method,
             dim: self.dim.unwrap_or(200),
             epochs: self.epochs.unwrap_or((FEWEST_WORDS_READ / words.max(1)).clamp(30, 400)),
-            rate: self.rate.unwrap_or(0.02),
+            rate: self.rate.unwrap_or(0.0175),
             window: self.window.unwrap_or(5),
             negative: self.negative.unwrap_or(2),
             min_count: self.min_count.unwrap_or(2),
