@@ -21,3 +21,24 @@ fn format_1_gives_its_answers_for_known_and_unseen_words() {
         assert_eq!((info["words"].as_u64(), info["sources"][0].as_str()), (Some(16), Some("tiny.txt")));
     }
 }
+
+#[test]
+fn format_1_classifiers_documents_and_taggers_give_their_answers() {
+    let (sandbox, stored) =
+        (Sandbox::new(), |name| format!("{}/tests/stored/1-{name}.anlam", env!("CARGO_MANIFEST_DIR")));
+    let is_near =
+        |found: &serde_json::Value, score: f64| (found["score"].as_f64().unwrap() - score).abs() < 1e-3;
+    sandbox.write("in.txt", "Kedi, tilkiler ve köpek faiz\n");
+    for (name, score) in [("linear", 0.9741), ("bilstm", 0.9274), ("neighbors", 0.9826)] {
+        let answer = sandbox.json(&["classify", "in.txt", "-m", &stored(name)]);
+        assert!(answer["label"] == "hayvan" && is_near(&answer, score), "{name}: {answer}");
+    }
+    let nearest = &sandbox.json(&["near", "kedi tilki köpek", "-m", &stored("documents")])[0];
+    assert!(
+        nearest["row"] == 18 && nearest["text"] == "tilki kuş köpek" && is_near(nearest, 0.8811),
+        "{nearest}"
+    );
+    sandbox.write("in.txt", "tilki geldi\n");
+    let tagged = sandbox.stdout(&["tag", "in.txt", "-m", &stored("window")]);
+    assert!(tagged.contains("tilki\t_\tNOUN") && tagged.contains("geldi\t_\tVERB"), "{tagged}");
+}
