@@ -60,7 +60,7 @@ def doc2vec(labels: list[str], texts: list[str], work: Path, threads: int) -> Pr
 
     def vote(text: str) -> str:
         nearest = model.dv.most_similar([model.infer_vector(prefixes(text))], topn=6)
-        return Counter(labels[row] for row, _ in nearest).most_common(1)[0][0]
+        return Counter(labels[int(row)] for row, _ in nearest).most_common(1)[0][0]
 
     return lambda new: [vote(text) for text in new]
 

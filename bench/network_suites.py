@@ -49,8 +49,8 @@ def encoders(bench: Bench) -> Table:
         for name in ("bf16", "int8")
     }
     rates: dict[str, list[float]] = {}
-    for peer, command in {"PyTorch f32": (PEERS, "pytorch", model, work, bench.threads), **peers}.items():
-        for name, each in {**contenders, peer: command}.items():
+    for peer, theirs in {"PyTorch f32": (PEERS, "pytorch", model, work, bench.threads), **peers}.items():
+        for name, each in {**contenders, peer: theirs}.items():
             rates.setdefault(name, []).extend(bench.figures(*each))
     for name, found in rates.items():
         states = work / f"{name}.npy"
