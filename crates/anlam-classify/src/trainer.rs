@@ -1,12 +1,12 @@
 //! Trains a classifier by any method.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use anlam_eval::stratified_folds;
 use anlam_io::{Checkpoint, Run};
 use anlam_nn::Backend;
 use anlam_text::Preprocessing;
-use anlam_vectors::documents::{Lemmatize, TermKind, Terms};
+use anlam_vectors::documents::{TermKind, Terms};
 use anlam_vectors::{Card, Vectors};
 use serde_json::json;
 
@@ -26,8 +26,7 @@ const MANY_LABELS: usize = 50;
 pub struct Trainer {
     vectors: Vectors,
     meanings: OnceLock<Meanings>,
-    stop_words: std::collections::BTreeSet<String>,
-    lemmatizer: Option<Arc<dyn Lemmatize>>,
+    terms: Terms,
     backend: Backend,
     seed: u64,
 }
@@ -53,14 +52,7 @@ impl Lesson<'_> {
 impl Trainer {
     /// `linear` and `bilstm` read words with `vectors`. `neighbors` takes the stop words and lemmatizer of `terms`.
     pub fn new(vectors: Vectors, terms: Terms, backend: Backend, seed: u64) -> Self {
-        Self {
-            vectors,
-            meanings: OnceLock::new(),
-            stop_words: terms.stop_words,
-            lemmatizer: terms.lemmatizer,
-            backend,
-            seed,
-        }
+        Self { vectors, meanings: OnceLock::new(), terms, backend, seed }
     }
 
     /// A classifier for `labels`, which the examples' classes count through.
@@ -97,8 +89,8 @@ impl Trainer {
             }
             Method::Neighbors => {
                 let kind = options.terms.unwrap_or_default();
-                let lemmatizer = self.lemmatizer.clone().filter(|_| kind == TermKind::Lemmas);
-                let terms = Terms { kind, stop_words: self.stop_words.clone(), lemmatizer };
+                let lemmatizer = self.terms.lemmatizer.clone().filter(|_| kind == TermKind::Lemmas);
+                let terms = Terms { kind, stop_words: self.terms.stop_words.clone(), lemmatizer };
                 let (model, held_out) = Neighbors::train(&lesson, terms, &mut card, checkpoint)?;
                 (Model::Neighbors(model.into()), held_out)
             }

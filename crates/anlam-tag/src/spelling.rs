@@ -1,5 +1,6 @@
 //! All that can be known of a word without its sentence: its features, its vector, and its options.
 
+use anlam_text::first_letters as first;
 use anlam_vectors::Vectors;
 
 use crate::inventory::{CLASSES, Inventory, frequency};
@@ -66,10 +67,6 @@ pub(crate) struct Speller<'a> {
 
 /// A training word's own lemma and class. They are taken out of the counts, as a new word's would be missing.
 pub(crate) type OwnAnalysis<'a> = Option<(&'a str, &'a str)>;
-
-fn first(text: &str, letters: usize) -> &str {
-    &text[..text.char_indices().nth(letters).map_or(text.len(), |(place, _)| place)]
-}
 
 fn last(text: &str, letters: usize) -> &str {
     &text[text.char_indices().rev().take(letters).last().map_or(text.len(), |(place, _)| place)..]

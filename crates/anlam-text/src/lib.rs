@@ -4,6 +4,7 @@ mod casing;
 mod characters;
 mod damage;
 pub mod diacritics;
+mod letters;
 mod preprocessing;
 mod sentences;
 mod stems;
@@ -11,6 +12,7 @@ mod tokenizer;
 
 pub use casing::{compose, fold_circumflex, fold_to_ascii, lower};
 pub use damage::is_damaged;
+pub use letters::first_letters;
 pub use preprocessing::{Preprocessing, visible_spelling};
 pub use sentences::for_each_sentence;
 pub use stems::stem;

@@ -3,7 +3,7 @@
 //! A text has three blocks: its words and word pairs, its words' letter n-grams, and its words' vectors. Each is a
 //! sum over words, divided by a length that is also summed over words, so all of a word's share can be cached.
 
-use anlam_text::{Preprocessing, Token, TokenKind, fold_to_ascii};
+use anlam_text::{Preprocessing, Token, TokenKind, first_letters, fold_to_ascii};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub const BLOCKS: usize = 3;
@@ -60,11 +60,7 @@ impl Word {
 
     /// What stands for it in a pair.
     pub fn prefix(&self) -> u64 {
-        key(
-            Seed::Pair,
-            &self.ascii
-                [..self.ascii.char_indices().nth(PREFIX_LETTERS).map_or(self.ascii.len(), |end| end.0)],
-        )
+        key(Seed::Pair, first_letters(&self.ascii, PREFIX_LETTERS))
     }
 
     /// Its different letter n-grams, as typed without Turkish letters.

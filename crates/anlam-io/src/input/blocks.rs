@@ -120,9 +120,12 @@ impl Inputs {
 
     /// Whether they hold more than `limit` records. A pipe can be read only once, so it counts as holding none.
     pub fn exceed(&self, limit: u64, options: &InputOptions) -> Result<bool> {
+        if self.stored_bytes().is_none() {
+            return Ok(false);
+        }
         let silent = Run::default();
         let mut reader = Reader::new(self, options, &silent, Arc::default());
-        while self.stored_bytes().is_some() && reader.records <= limit && reader.next_block()?.is_some() {}
+        while reader.records <= limit && reader.next_block()?.is_some() {}
         Ok(reader.records > limit)
     }
 }

@@ -9,7 +9,7 @@ use super::lines::Lines;
 use super::table::Table;
 use super::typed::TypedTable;
 use super::{InputOptions, Inputs, labelled};
-use crate::table::{Cells, Header};
+use crate::table::{Cells, Header, TableKind};
 use crate::{Compression, Error, Result, Run, conllu};
 
 /// Room for the line that crosses the end of a block.
@@ -54,8 +54,7 @@ pub(super) struct Batch {
 
 impl Records {
     pub fn open(mut lines: Lines, options: &InputOptions, inputs: &Inputs, run: &Run) -> Result<Self> {
-        let extension = extension(lines.path());
-        match Document::recognise(lines.head(), &extension) {
+        match Document::recognise(lines.head(), &extension(lines.path())) {
             Some(layout) if inputs.takes_documents => {
                 return Ok(Self::Document(Document::new(lines, layout)));
             }
@@ -65,9 +64,9 @@ impl Records {
             }
             _ => {}
         }
-        let is_json = match extension.as_str() {
-            "jsonl" | "ndjson" | "json" => true,
-            "csv" | "tsv" | "tab" => false,
+        let is_json = match TableKind::of_path(lines.path()) {
+            Some(TableKind::JsonLines) => true,
+            Some(TableKind::Delimited(_)) => false,
             _ if inputs.takes_sentences && conllu::recognises(lines.path(), lines.head()) => {
                 return Ok(Self::Document(Document::new(lines, Layout::Sentences)));
             }

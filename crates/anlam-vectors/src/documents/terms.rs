@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anlam_io::Result;
-use anlam_text::{Preprocessing, fold_circumflex, stem};
+use anlam_text::{Preprocessing, first_letters, fold_circumflex, stem};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -69,8 +69,7 @@ impl Terms {
             let stemmed = (self.kind == TermKind::Stems).then(|| stem(&word));
             let term = match self.kind {
                 TermKind::Prefixes => {
-                    let name = word.split('\'').next().unwrap_or_default();
-                    &name[..name.char_indices().nth(PREFIX_LETTERS).map_or(name.len(), |(end, _)| end)]
+                    first_letters(word.split('\'').next().unwrap_or_default(), PREFIX_LETTERS)
                 }
                 _ => stemmed.as_ref().unwrap_or(&word),
             };

@@ -10,7 +10,7 @@ use anlam_io::{Destination, NpyWriter, Run};
 use serde::Serialize;
 
 use super::{EmbedOptions, Level};
-use crate::text::{Added, RowOptions};
+use crate::text::{Added, Offsets, RowOptions};
 use crate::{Error, Result};
 
 pub(super) enum VectorOutput {
@@ -83,7 +83,7 @@ struct Word<'a> {
 
 impl VectorOutput {
     pub fn check(options: &EmbedOptions, inputs: &Inputs) -> Result<Self> {
-        let Some(path) = options.rows.output.as_deref().filter(|&path| path != "-") else {
+        let Some(path) = options.rows.output_file() else {
             return Ok(Self::Lines(None));
         };
         let destination =
@@ -111,11 +111,10 @@ impl VectorOutput {
             lines.push(b'\n');
         };
         for ((index, text), row) in texts.iter().enumerate().zip(first_row..) {
-            let (mut byte, mut end) = (0, 0);
+            let mut offsets = Offsets::new(text);
             for bytes in words.map_or(&[][..], |words| &words[index]) {
-                let (word, start) = (&text[bytes.clone()], end + text[byte..bytes.start].chars().count());
-                (byte, end) = (bytes.end, start + word.chars().count());
-                push(row, Word { word, start, end });
+                let Range { start, end } = offsets.of_bytes(bytes.clone());
+                push(row, Word { word: &text[bytes.clone()], start, end });
             }
         }
         Rendered { lines, matrix: if is_lines { Vec::new() } else { vectors } }

@@ -19,8 +19,12 @@ impl<'a> Offsets<'a> {
     }
 
     pub fn of(&mut self, token: Token) -> Range<usize> {
-        let start = self.characters + self.row[self.bytes..token.start].chars().count();
-        (self.bytes, self.characters) = (token.end, start + token.text(self.row).chars().count());
+        self.of_bytes(token.start..token.end)
+    }
+
+    pub fn of_bytes(&mut self, bytes: Range<usize>) -> Range<usize> {
+        let start = self.characters + self.row[self.bytes..bytes.start].chars().count();
+        (self.bytes, self.characters) = (bytes.end, start + self.row[bytes].chars().count());
         start..self.characters
     }
 }
