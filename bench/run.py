@@ -5,18 +5,17 @@ Example: python bench/run.py DATA --glove GloVe/build
 """
 
 import argparse
+import importlib
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import classifier_suites
-import network_suites
-import suites
 from harness import Bench
 
 ROOT = Path(__file__).resolve().parent.parent
-ALL = suites.ALL | network_suites.ALL | classifier_suites.ALL
+MODULES = [importlib.import_module(path.stem) for path in sorted(ROOT.glob("bench/*suites.py"))]
+ALL = {name: suite for module in MODULES for name, suite in module.ALL.items()}
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+//! `train elmo`, and imported ELMo folders.

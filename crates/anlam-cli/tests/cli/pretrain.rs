@@ -1,0 +1,1 @@
+//! `train tokenizer` and `train encoder`.

@@ -1,0 +1,1 @@
+//! The emoji and word group tasks of `eval vectors`.
