@@ -1,4 +1,4 @@
-//! Turkish casing, tokens, sentences, stems and diacritics.
+//! Turkish casing, tokens, sentences, tweets, stems and diacritics.
 
 mod casing;
 mod characters;
@@ -9,6 +9,7 @@ mod preprocessing;
 mod sentences;
 mod stems;
 mod tokenizer;
+pub mod tweets;
 
 pub use casing::{compose, fold_circumflex, fold_to_ascii, lower};
 pub use damage::is_damaged;

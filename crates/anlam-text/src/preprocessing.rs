@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::casing::push_lower;
 use crate::characters::{is_apostrophe, is_invisible, is_word_character};
-use crate::{TokenKind, compose, tokens};
+use crate::{TokenKind, compose, tokens, tweets};
 
 /// The way from text to a model's words.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,18 +17,25 @@ pub enum Preprocessing {
     Whitespace,
     /// anlam's tokenizer without punctuation; words lower-cased, in NFC, with straight apostrophes.
     Turkish,
+    /// As `Turkish`, with the tags, hosts and emoji names of [`tweets::normalize`] as words.
+    Tweet,
 }
 
 impl Preprocessing {
+    /// `text` for a model that splits it by itself, as an encoder does. [`Self::for_each_token`] does not need it.
+    pub fn prepare(self, text: &str) -> Cow<'_, str> {
+        if self == Self::Tweet { tweets::normalize(text).into() } else { text.into() }
+    }
+
     /// Calls `visit` with each token of `line` that a model learns from, as it is spelled there.
     #[inline]
     pub fn for_each_token<'a>(self, line: &'a str, mut visit: impl FnMut(&'a str)) {
-        use TokenKind::{Emoticon, Punctuation, Suffix, Symbol};
         match self {
             Self::Whitespace => line.split_ascii_whitespace().for_each(visit),
-            Self::Turkish => tokens(line)
-                .filter(|token| !matches!(token.kind, Punctuation | Symbol | Emoticon | Suffix))
-                .for_each(|token| visit(token.text(line))),
+            Self::Turkish => {
+                tokens(line).filter(|token| is_learned(token.kind)).for_each(|token| visit(token.text(line)))
+            }
+            Self::Tweet => tweets::words::for_each_token(line, &mut visit),
         }
     }
 
@@ -40,8 +47,14 @@ impl Preprocessing {
             Self::Turkish if is_address(token) => word.push_str(&token.to_ascii_lowercase()),
             Self::Turkish if token.contains(needs_respelling) => push_lower(&respell(token), word),
             Self::Turkish => push_lower(token, word),
+            Self::Tweet => tweets::words::push_word(token, word),
         }
     }
+}
+
+#[inline]
+pub(crate) fn is_learned(kind: TokenKind) -> bool {
+    !matches!(kind, TokenKind::Punctuation | TokenKind::Symbol | TokenKind::Emoticon | TokenKind::Suffix)
 }
 
 /// A token in NFC, with plain hyphens and without invisible characters.

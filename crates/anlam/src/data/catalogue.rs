@@ -242,6 +242,15 @@ pub(super) static DATASETS: &[Dataset] = &[
         place: "emoji/emotag1200",
     },
     Dataset {
+        name: "turkishbertweet-emoji",
+        group: None,
+        about: "the emoji names that TurkishBERTweet was trained with",
+        licence: "MIT",
+        credit: "Najafi and Varol 2024",
+        address: github!("ViralLab/TurkishBERTweet", "3a5ecd9cfa366eb532bfc8b1d77a03856689d5ea"),
+        place: "emoji/turkishbertweet",
+    },
+    Dataset {
         name: "wikipedia",
         group: None,
         about: "Turkish Wikipedia's latest articles, about 1 GB",

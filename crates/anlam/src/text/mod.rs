@@ -1,11 +1,13 @@
 //! Tokenizing and normalising text.
 
+mod bertweet;
 mod normalize;
 mod rows;
 mod token_formats;
 mod tokenize;
 
-pub use anlam_text::{Preprocessing, Token, TokenKind, for_each_sentence, lower, tokens};
+pub use anlam_text::{Preprocessing, Token, TokenKind, for_each_sentence, lower, tokens, tweets};
+pub use bertweet::bertweet_preprocessor;
 pub(crate) use normalize::bundled_restorer;
 pub use normalize::{NormalizeOptions, NormalizeSteps, Normalizer, normalize};
 pub(crate) use rows::Added;
