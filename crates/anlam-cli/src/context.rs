@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anlam::io::Run;
 use anlam::vectors::{Card, Vectors};
@@ -28,15 +29,37 @@ pub struct GlobalOptions {
     pub quiet: bool,
 }
 
+/// A command's result, both ways that it can be printed.
+#[derive(Default)]
+pub struct Printed {
+    /// As under `--json`.
+    pub json: String,
+    /// As without.
+    pub plain: String,
+}
+
 pub struct Context {
     pub options: GlobalOptions,
     pub run: Run,
+    /// Takes the result in place of standard output.
+    kept: Option<OnceLock<Printed>>,
 }
 
 impl Context {
     pub fn new(options: GlobalOptions) -> Self {
         let run = if options.quiet { Run::default() } else { Run::verbose() };
-        Self { options, run }
+        Self { options, run, kept: None }
+    }
+
+    /// What `work` would print.
+    pub fn keeping(
+        options: GlobalOptions,
+        run: Run,
+        work: impl FnOnce(&Self) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Printed> {
+        let context = Self { options, run, kept: Some(OnceLock::new()) };
+        work(&context)?;
+        Ok(context.kept.and_then(OnceLock::into_inner).unwrap_or_default())
     }
 
     /// Says what a command has saved at `path`.
@@ -56,6 +79,12 @@ impl Context {
         result: &impl Serialize,
         plain: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> anyhow::Result<()> {
+        if let Some(kept) = &self.kept {
+            let (json, mut text) = (serde_json::to_string(result)?, Vec::new());
+            plain(&mut text)?;
+            kept.get_or_init(|| Printed { json, plain: String::from_utf8_lossy(&text).into_owned() });
+            return Ok(());
+        }
         let mut out = BufWriter::new(io::stdout().lock());
         if self.options.json {
             writeln!(out, "{}", serde_json::to_string(result)?)?;

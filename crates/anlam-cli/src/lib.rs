@@ -1,0 +1,73 @@
+//! The `anlam` command: parse, call the library, print. The binary and the Python package both run it from here.
+
+mod commands;
+mod context;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+
+use anlam::io::Run;
+use clap::Parser;
+
+pub use context::Printed;
+use context::{Context, GlobalOptions};
+
+const INTERRUPTED: u8 = 130;
+
+/// The toolkit for Turkish text: train and explore word and document vectors, and tag, lemmatize and classify.
+#[derive(Parser)]
+#[command(name = "anlam", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    options: GlobalOptions,
+}
+
+impl Cli {
+    /// Runs the command on the current rayon pool, and returns its result instead of printing it. A command that
+    /// writes row by row still needs an output file.
+    pub fn call(self, run: Run) -> anyhow::Result<Printed> {
+        Context::keeping(self.options, run, |context| self.command.run(context))
+    }
+
+    fn run_as_process(self) -> anyhow::Result<()> {
+        anlam::kernels::simd_level().map_err(|error| anlam::Error::Usage(error.to_string()))?;
+        if let Some(threads) = self.options.threads {
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        }
+        let context = Context::new(self.options);
+        let run = context.run.clone();
+        ctrlc::set_handler(move || {
+            if !run.cancel() {
+                std::process::exit(INTERRUPTED.into());
+            }
+        })?;
+        self.command.run(&context)
+    }
+}
+
+/// Runs a command line as the whole of this process, and returns the exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Err(error) = Cli::parse_from(arguments).run_as_process() else {
+        return 0;
+    };
+    if is_closed_pipe(&error) {
+        return 0;
+    }
+    let _ = writeln!(std::io::stderr(), "error: {error}");
+    match error.downcast_ref() {
+        Some(anlam::Error::Usage(_)) => 2,
+        Some(anlam::Error::Io(anlam::io::Error::Cancelled)) => INTERRUPTED,
+        _ => 1,
+    }
+}
+
+/// `anlam ... | head` is not a failure.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(anlam::Error::Io(anlam::io::Error::Write { cause, .. })) => Some(cause),
+        _ => error.downcast_ref::<std::io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+}
