@@ -20,5 +20,5 @@ pub use folder::NewFolder;
 pub use model_file::{FORMAT_VERSION, ModelFile, ModelWriter};
 pub use npy::NpyWriter;
 pub use output::{AtomicFile, Destination};
-pub use progress::{Progress, Run, Unit};
+pub use progress::{Progress, Run, Stage, Unit};
 pub use tensor::{Bytes, Element, Tensor};

@@ -1,7 +1,7 @@
 //! Progress, notes and cancelling for one job.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
@@ -13,6 +13,29 @@ pub struct Run {
     verbose: bool,
     cancelled: Arc<AtomicBool>,
     guards: Arc<AtomicUsize>,
+    watch: Option<Arc<Mutex<Watch>>>,
+}
+
+/// What a watched run keeps until it is asked.
+#[derive(Debug, Default)]
+struct Watch {
+    notes: Vec<String>,
+    bars: Vec<(Weak<ProgressBar>, Unit)>,
+}
+
+/// How far a stage of a watched run has come.
+#[derive(Debug, Clone)]
+pub struct Stage {
+    /// What is being done.
+    pub name: String,
+    /// How much is done.
+    pub done: u64,
+    /// How much there is, if that is known.
+    pub total: Option<u64>,
+    /// What those count.
+    pub unit: Unit,
+    /// The text after the bar, such as the loss.
+    pub message: String,
 }
 
 /// What a progress bar counts.
@@ -31,6 +54,32 @@ impl Run {
         Self { verbose: true, ..Self::default() }
     }
 
+    /// A run that prints nothing, and keeps its notes and progress for a caller that shows them its own way.
+    pub fn watched() -> Self {
+        Self { watch: Some(Arc::default()), ..Self::default() }
+    }
+
+    fn watch(&self) -> Option<MutexGuard<'_, Watch>> {
+        self.watch.as_ref()?.lock().ok()
+    }
+
+    /// The notes of a watched run since the last call.
+    pub fn take_notes(&self) -> Vec<String> {
+        self.watch().map(|mut watch| std::mem::take(&mut watch.notes)).unwrap_or_default()
+    }
+
+    /// The outermost stage that a watched run is in.
+    pub fn stage(&self) -> Option<Stage> {
+        let (bar, unit) = self.watch()?.bars.iter().find_map(|(bar, unit)| Some((bar.upgrade()?, *unit)))?;
+        Some(Stage {
+            name: bar.prefix(),
+            done: bar.position(),
+            total: bar.length(),
+            unit,
+            message: bar.message(),
+        })
+    }
+
     /// Tells the user something that is not part of the result.
     pub fn note(&self, message: impl std::fmt::Display) {
         use std::io::{IsTerminal, Write};
@@ -38,6 +87,8 @@ impl Run {
             // A note takes the line of a bar, if one is showing. A closed standard error stops nothing.
             let clear = if std::io::stderr().is_terminal() { "\r\x1b[2K" } else { "" };
             let _ = writeln!(std::io::stderr(), "{clear}{message}");
+        } else if let Some(mut watch) = self.watch() {
+            watch.notes.push(message.to_string());
         }
     }
 
@@ -80,30 +131,38 @@ impl Run {
             .with_key("rate", amount(|state| state.per_sec() as u64));
         let target =
             if self.verbose { ProgressDrawTarget::stderr_with_hz(4) } else { ProgressDrawTarget::hidden() };
-        Progress(ProgressBar::with_draw_target(total, target).with_style(style).with_prefix(stage))
+        let bar = Arc::new(ProgressBar::with_draw_target(total, target).with_style(style).with_prefix(stage));
+        if let Some(mut watch) = self.watch() {
+            watch.bars.retain(|(bar, _)| bar.strong_count() > 0);
+            watch.bars.push((Arc::downgrade(&bar), unit));
+        }
+        Progress { is_seen: !bar.is_hidden() || self.watch.is_some(), bar }
     }
 }
 
 /// One stage's bar, shared between threads. It clears itself when dropped.
 #[derive(Debug)]
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: Arc<ProgressBar>,
+    is_seen: bool,
+}
 
 impl Progress {
     /// Counts `amount` more as done.
     pub fn advance(&self, amount: u64) {
-        self.0.inc(amount);
+        self.bar.inc(amount);
     }
 
     /// Sets the text after the bar, such as the loss.
     pub fn describe(&self, message: impl FnOnce() -> String) {
-        if !self.0.is_hidden() {
-            self.0.set_message(message());
+        if self.is_seen {
+            self.bar.set_message(message());
         }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }
