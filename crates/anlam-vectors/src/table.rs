@@ -64,6 +64,14 @@ impl Table {
         }
     }
 
+    /// All rows end to end, if they are stored as floats.
+    pub fn floats(&self) -> Option<&[f32]> {
+        match &self.storage {
+            Storage::Float(values) => Some(values),
+            _ => None,
+        }
+    }
+
     /// Whether the rows are stored as int8.
     pub fn is_quantized(&self) -> bool {
         match &self.storage {

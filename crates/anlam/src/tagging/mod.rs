@@ -23,7 +23,7 @@ pub use evaluate::{EvalTaggerOptions, TaggerResults, eval_tagger};
 pub use lemmatize::{LemmatizeOptions, Lemmatizer, lemmatize};
 pub(crate) use probe::WordProbe;
 pub use stop_words::StopWordOptions;
-pub use tag::{TagFormat, TagOptions, tag};
+pub use tag::{TagFormat, TagOptions, Taggers, tag};
 pub use train::{TrainTaggerOptions, train_tagger};
 
 /// The name of the tagger that comes with anlam. A file of this name is reached as `./tagger`.

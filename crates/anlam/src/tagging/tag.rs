@@ -67,22 +67,10 @@ impl TagOptions {
 pub fn tag(options: &TagOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
     let (format, inputs) = (options.chosen_format()?, Inputs::resolve(&options.rows.files)?);
     options.rows.refuse_overwriting([&options.model].into_iter().chain(&options.entities))?;
-    let open_entities = || {
-        options
-            .entities
-            .as_deref()
-            .map(|model| open_for(model, options.backend, run, "entities", |outputs| outputs.entities))
-            .transpose()
-    };
-    let (tagger, entities) = rayon::join(|| open_tagger(&options.model, options.backend, run), open_entities);
-    let tagger = tagger?;
-    // A tagger that finds entities itself is not overruled by the bundled one.
-    let entities =
-        entities?.filter(|_| !tagger.outputs().entities || options.entities != Some(BUNDLED_ENTITIES.into()));
-    let (taggers, blank) = (Taggers { tagger, entities }, AtomicUsize::new(0));
+    let (taggers, blank) = (Taggers::open(options, run)?, AtomicUsize::new(0));
     let inputs = inputs.with_block_bytes(BLOCK_BYTES).with_sentences();
     let Some(format) = format else {
-        let columns = &TABLE_COLUMNS.map(NewColumn::text)[..taggers.columns()];
+        let columns = &taggers.columns().iter().copied().map(NewColumn::text).collect::<Vec<_>>();
         let added = Added { columns, prefix: "", json: false };
         return options.rows.add_columns(inputs, added, run, out, |texts| taggers.cells(texts));
     };
@@ -101,13 +89,38 @@ pub fn tag(options: &TagOptions, run: &Run, out: &mut (impl Write + Send)) -> Re
     Ok(())
 }
 
-struct Taggers {
+/// A tagger, and perhaps another that finds entities.
+pub struct Taggers {
     tagger: Tagger,
     entities: Option<Tagger>,
 }
 
 impl Taggers {
-    fn annotate(&self, sentences: &mut [Sentence], words: Words) -> Result<()> {
+    /// `entities` overrules what `tagger` says of entities.
+    pub fn new(tagger: Tagger, entities: Option<Tagger>) -> Self {
+        Self { tagger, entities }
+    }
+
+    /// Opens the models that `options` name.
+    pub fn open(options: &TagOptions, run: &Run) -> Result<Self> {
+        let open_entities = || {
+            options
+                .entities
+                .as_deref()
+                .map(|model| open_for(model, options.backend, run, "entities", |outputs| outputs.entities))
+                .transpose()
+        };
+        let (tagger, entities) =
+            rayon::join(|| open_tagger(&options.model, options.backend, run), open_entities);
+        let tagger = tagger?;
+        // A tagger that finds entities itself is not overruled by the bundled one.
+        let entities = entities?
+            .filter(|_| !tagger.outputs().entities || options.entities != Some(BUNDLED_ENTITIES.into()));
+        Ok(Self::new(tagger, entities))
+    }
+
+    /// Fills in what the models predict.
+    pub fn annotate(&self, sentences: &mut [Sentence], words: Words) -> Result<()> {
         if let Some(entities) = &self.entities {
             // Entities are found among tokens, before any is split.
             let mut whole: Vec<_> = sentences.iter().map(Sentence::unsplit).collect();
@@ -157,15 +170,29 @@ impl Taggers {
         Ok(bytes)
     }
 
-    /// How many of [`TABLE_COLUMNS`] it fills.
-    fn columns(&self) -> usize {
-        TABLE_COLUMNS.len() - usize::from(self.entities.is_none() && !self.tagger.outputs().entities)
+    /// For each text, the object that `tag --json` writes. The first has the number `first`.
+    pub fn json_rows(&self, texts: &[&str], first: u64) -> Result<Vec<String>> {
+        let mut rows = Vec::with_capacity(texts.len());
+        self.each_row(texts.iter().copied(), first, |row| {
+            let mut line = Vec::new();
+            row.write_json(&mut line);
+            line.pop();
+            rows.push(String::from_utf8(line).expect("JSON is UTF-8"));
+        })?;
+        Ok(rows)
     }
 
-    fn cells(&self, texts: &[&str]) -> Result<Vec<Cell>> {
+    /// The names of the columns that it adds to a table.
+    pub fn columns(&self) -> &'static [&'static str] {
+        let lacks_entities = self.entities.is_none() && !self.tagger.outputs().entities;
+        &TABLE_COLUMNS[..TABLE_COLUMNS.len() - usize::from(lacks_entities)]
+    }
+
+    /// The cells of [`Self::columns`], text after text.
+    pub fn cells(&self, texts: &[&str]) -> Result<Vec<Cell>> {
         let mut cells = Vec::new();
         self.each_row(texts.iter().copied(), 1, |row| {
-            cells.extend(row.cells().into_iter().take(self.columns()))
+            cells.extend(row.cells().into_iter().take(self.columns().len()))
         })?;
         Ok(cells)
     }

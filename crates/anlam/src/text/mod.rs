@@ -12,5 +12,6 @@ pub(crate) use normalize::bundled_restorer;
 pub use normalize::{NormalizeOptions, NormalizeSteps, Normalizer, normalize};
 pub(crate) use rows::Added;
 pub use rows::RowOptions;
+pub use token_formats::jsonl as write_tokens_json;
 pub(crate) use token_formats::{Offsets, write_comments};
 pub use tokenize::{TokenFormat, TokenizeOptions, tokenize};

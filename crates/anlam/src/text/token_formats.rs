@@ -101,7 +101,8 @@ struct JsonToken<'a> {
     norm: String,
 }
 
-pub(super) fn jsonl(number: u64, row: &str, out: &mut Vec<u8>) -> Result<()> {
+/// Appends the line that `tokenize --json` writes for the row `number`.
+pub fn jsonl(number: u64, row: &str, out: &mut Vec<u8>) -> Result<()> {
     let mut offsets = Offsets::new(row);
     let mut describe = |&token: &Token| {
         let (text, Range { start, end }) = (token.text(row), offsets.of(token));
