@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anlam_io::Run;
 use anlam_io::input::{Inputs, TextBlock};
-use anlam_nn::BackendOptions;
-use anlam_nn::encoder::{Embedder, Pooling, Purpose};
+use anlam_nn::encoder::{Embedder, Encoder, Pooling, Purpose};
+use anlam_nn::{Backend, BackendOptions};
 use anlam_vectors::Vectors;
+use anlam_vectors::documents::Documents;
 
 use super::vector_output::{Embedded, VectorOutput, adds_columns, write_columns};
 use super::{Located, is_encoder};
@@ -54,55 +55,87 @@ pub struct EmbedOptions {
     pub backend: BackendOptions,
 }
 
+/// Any model that gives texts vectors, opened.
+pub struct TextEmbedder {
+    model: Model,
+    level: Level,
+    dim: usize,
+}
+
+enum Model {
+    Words(Box<Vectors>),
+    Documents(Box<Documents>),
+    Encoder { encoder: Box<Encoder>, backend: Backend, layer: Option<isize>, pooling: Option<Pooling> },
+}
+
+impl From<Vectors> for TextEmbedder {
+    fn from(vectors: Vectors) -> Self {
+        Self { dim: vectors.dim(), model: Model::Words(vectors.into()), level: Level::Text }
+    }
+}
+
+impl TextEmbedder {
+    /// Opens the model that `options` name.
+    pub fn open(options: &EmbedOptions, run: &Run) -> Result<Self> {
+        let (backend, &EmbedOptions { level, layer, .. }) = (options.backend.open()?, options);
+        if is_encoder(&options.model) {
+            let encoder = Box::new(Located::find(&options.model, run)?.open(Purpose::States, &backend)?);
+            // A word's vector is never a sentence model's own output, so that model's settings are not read.
+            let pooling = options.pooling.or((level == Level::Word).then_some(Pooling::Mean));
+            let dim = Embedder::new(&encoder, &backend, layer, pooling)?.text_dim();
+            return Ok(Self { model: Model::Encoder { encoder, backend, layer, pooling }, level, dim });
+        }
+        if layer.is_some() || options.pooling.is_some_and(|pooling| pooling != Pooling::Mean) {
+            return Err(Error::Usage(
+                "--layer and --pooling need an encoder; word vectors are averaged".into(),
+            ));
+        } else if !is_documents(&options.model) {
+            return Ok(Self { level, ..open_vectors(&options.model, run)?.into() });
+        } else if level == Level::Word {
+            return Err(Error::Usage("paragraph vectors are for whole texts; leave out --level".into()));
+        }
+        let documents = open_documents(&options.model)?;
+        Ok(Self { dim: documents.dim(), model: Model::Documents(documents.into()), level })
+    }
+
+    /// The length of a vector.
+    pub fn dim(&self) -> usize {
+        self.dim
+    }
+
+    /// A vector for each text or, at the level of words, for each of its tokens, end to end.
+    pub fn apply(&self, texts: &[&str]) -> Result<Vec<f32>> {
+        self.embed(texts, self.words(texts).as_deref())
+    }
+
+    /// The bytes of each text's words, if it is they that get vectors.
+    fn words(&self, texts: &[&str]) -> Option<Vec<Vec<Range<usize>>>> {
+        let spans = |text: &&str| anlam_text::tokens(text).map(|token| token.start..token.end).collect();
+        (self.level == Level::Word).then(|| texts.iter().map(spans).collect())
+    }
+
+    fn embed(&self, texts: &[&str], words: Option<&[Vec<Range<usize>>]>) -> Result<Vec<f32>> {
+        match &self.model {
+            Model::Words(vectors) => Ok(average(vectors, texts, words)),
+            Model::Documents(documents) => Ok(documents.embed(texts)?),
+            Model::Encoder { encoder, backend, layer, pooling } => {
+                let embedder = Embedder::new(encoder, backend, *layer, *pooling)?;
+                Ok(words.map_or_else(|| embedder.texts(texts), |words| embedder.words(texts, words))?)
+            }
+        }
+    }
+}
+
 /// Writes the vectors to the output file, or to `out` if there is none, and returns their number and length.
 pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<[usize; 2]> {
     let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES);
     options.rows.refuse_overwriting([&options.model].into_iter())?;
     let output = (!adds_columns(options)?).then(|| VectorOutput::check(options, &inputs)).transpose()?;
-    let (backend, is_words) = (options.backend.open()?, options.level == Level::Word);
-    if !is_encoder(&options.model) {
-        if options.layer.is_some() || options.pooling.is_some_and(|pooling| pooling != Pooling::Mean) {
-            return Err(Error::Usage(
-                "--layer and --pooling need an encoder; word vectors are averaged".into(),
-            ));
-        }
-        if is_documents(&options.model) {
-            if is_words {
-                return Err(Error::Usage("paragraph vectors are for whole texts; leave out --level".into()));
-            }
-            let documents = open_documents(&options.model)?;
-            return stream(options, &inputs, output, documents.dim(), run, out, |texts, _| {
-                Ok(documents.embed(texts)?)
-            });
-        }
-        let vectors = open_vectors(&options.model, run)?;
-        let embed = |texts: &[&str], words: &[Vec<Range<usize>>]| {
-            Ok(average(&vectors, texts, is_words.then_some(words)))
-        };
-        return stream(options, &inputs, output, vectors.dim(), run, out, embed);
-    }
-    let encoder = Located::find(&options.model, run)?.open(Purpose::States, &backend)?;
-    // A word's vector is never a sentence model's own output, so that model's settings are not read.
-    let pooling = options.pooling.or(is_words.then_some(Pooling::Mean));
-    let embedder = Embedder::new(&encoder, &backend, options.layer, pooling)?;
-    let embed = |texts: &[&str], words: &[Vec<Range<usize>>]| {
-        Ok(if is_words { embedder.words(texts, words) } else { embedder.texts(texts) }?)
-    };
-    stream(options, &inputs, output, embedder.text_dim(), run, out, embed)
-}
-
-fn stream(
-    options: &EmbedOptions,
-    inputs: &Inputs,
-    output: Option<VectorOutput>,
-    dim: usize,
-    run: &Run,
-    out: &mut (dyn Write + Send),
-    embed: impl Fn(&[&str], &[Vec<Range<usize>>]) -> Result<Vec<f32>> + Sync,
-) -> Result<[usize; 2]> {
+    let embedder = TextEmbedder::open(options, run)?;
+    let dim = embedder.dim();
     let (count, zeros) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let embed = |texts: &[&str], words: &[Vec<Range<usize>>]| {
-        let vectors = embed(texts, words)?;
+    let embed = |texts: &[&str], words: Option<&[Vec<Range<usize>>]>| {
+        let vectors = embedder.embed(texts, words)?;
         count.fetch_add(vectors.len() / dim, Relaxed);
         zeros.fetch_add(
             vectors.chunks_exact(dim).filter(|vector| vector.iter().all(|&value| value == 0.0)).count(),
@@ -113,10 +146,8 @@ fn stream(
     if let Some(output) = output {
         let embed_block = |block: &TextBlock| -> Result<_> {
             let texts: Vec<_> = block.records().collect();
-            let spans = |text: &&str| anlam_text::tokens(text).map(|token| token.start..token.end).collect();
-            let words: Option<Vec<_>> =
-                (options.level == Level::Word).then(|| texts.iter().map(spans).collect());
-            let vectors = embed(&texts, words.as_deref().unwrap_or_default())?;
+            let words = embedder.words(&texts);
+            let vectors = embed(&texts, words.as_deref())?;
             Ok(output.render(Embedded {
                 first_row: block.first_record() + 1,
                 texts: &texts,
@@ -129,7 +160,7 @@ fn stream(
             inputs.map_blocks(&options.rows.input, run, "embedding", embed_block, |block| write(block?))
         })?;
     } else {
-        write_columns(&options.rows, inputs.clone(), dim, run, out, |texts| embed(texts, &[]))?;
+        write_columns(&options.rows, inputs, dim, run, out, |texts| embed(texts, None))?;
     }
     let (count, zeros) = (count.into_inner(), zeros.into_inner());
     if zeros > 0 {

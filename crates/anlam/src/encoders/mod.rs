@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::convert::ConvertOptions;
 use crate::{Error, Result};
-pub use embed::{EmbedOptions, Level, embed};
+pub use embed::{EmbedOptions, Level, TextEmbedder, embed};
 pub use locate::{Located, is_encoder};
 
 /// A text with gaps, and the model to fill them.
