@@ -60,22 +60,6 @@ pub fn add_scaled(sum: &mut [f32], scale: f32, values: &[f32]) {
     );
 }
 
-/// The exact dot product of `query` with each row of `codes`, one result a row.
-///
-/// `query` must be small enough that no sum leaves `i32`.
-pub fn dot_codes(query: &[i16], codes: &[i8], products: &mut [i32]) {
-    assert_eq!(query.len() * products.len(), codes.len());
-    vectorized(
-        #[inline(always)]
-        || {
-            for (row, product) in codes.chunks_exact(query.len()).zip(products) {
-                let terms = row.iter().zip(query).map(|(&code, &q)| i32::from(code) * i32::from(q));
-                *product = terms.fold(0, i32::wrapping_add);
-            }
-        },
-    );
-}
-
 /// Writes `a × b` to `out`, row by row, on the calling thread.
 pub fn matmul(a: MatrixView, b: MatrixView, out: &mut [f32]) {
     let ([rows, inner], [b_rows, columns]) = (a.shape, b.shape);
@@ -131,12 +115,5 @@ mod tests {
         let mut out = [f32::NAN; 4];
         matmul(a, a.t(), &mut out);
         assert_eq!(out, [14.0, 32.0, 32.0, 77.0]);
-    }
-
-    #[test]
-    fn code_products_are_exact() {
-        let mut products = [0; 2];
-        dot_codes(&[1000, -3], &[127, -127, -1, 2], &mut products);
-        assert_eq!(products, [127_381, -1006]);
     }
 }

@@ -1,6 +1,7 @@
 //! SIMD kernels, shared matrices and mapped files: the only crate with `unsafe`.
 #![allow(unsafe_code)]
 
+mod codes;
 mod dense;
 mod logistic;
 mod mapped;
@@ -10,7 +11,8 @@ mod shared;
 mod simd;
 mod view;
 
-pub use dense::{add_scaled, dot, dot_codes, matmul, norm, normalize};
+pub use codes::dot_codes;
+pub use dense::{add_scaled, dot, matmul, norm, normalize};
 pub use logistic::{LANES, logistic_gradients};
 pub use mapped::MappedFile;
 pub use packed::{Encoded, Format, Packed, add_product};

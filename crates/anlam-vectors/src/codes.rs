@@ -44,8 +44,9 @@ impl Codes {
     }
 }
 
+/// Rounds `row` into `codes`, which are zeros, and returns its scale.
 #[inline(always)]
-fn round_row(row: &[f32], codes: &mut [i8]) -> f32 {
+pub(crate) fn round_row(row: &[f32], codes: &mut [i8]) -> f32 {
     // Magnitudes order as their bits do, and an integer maximum vectorises.
     let largest = f32::from_bits(row.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0));
     let scale = largest / 127.0;

@@ -23,7 +23,7 @@ pub use error::{Error, Result};
 pub use lookup::{Origin, UNIVERSAL_TAGS, WordVector};
 pub use merge::{MergeMethod, merge};
 pub use model::{Card, Vectors, source_name};
-pub use search::Neighbor;
+pub use search::{NearQuery, Neighbor};
 pub use subwords::{Ngrams, Subwords};
 pub use table::Table;
 pub use vocabulary::{Vocabulary, VocabularyBuilder};

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use crate::affixes::Lenders;
 use crate::codes::Codes;
-use crate::search::build_index;
+use crate::search::Index;
 use crate::{Affixes, Error, Ngrams, Result, Subwords, Table, Vocabulary};
 
 const KIND: &str = "vectors";
@@ -51,7 +51,7 @@ pub struct Vectors {
     affixes: Option<Affixes>,
     /// Sorted when the first unseen word needs them.
     pub(crate) lenders: OnceLock<Lenders>,
-    pub(crate) index: Option<Codes>,
+    pub(crate) index: Index,
     /// What the model says about itself.
     pub card: Card,
 }
@@ -61,7 +61,15 @@ impl Vectors {
     pub fn new(vocabulary: Vocabulary, table: Table, subwords: Option<Subwords>, card: Card) -> Self {
         assert_eq!(vocabulary.len(), table.rows());
         assert!(subwords.as_ref().is_none_or(|subwords| subwords.table().dim() == table.dim()));
-        Self { vocabulary, table, subwords, affixes: None, lenders: OnceLock::new(), index: None, card }
+        Self {
+            vocabulary,
+            table,
+            subwords,
+            affixes: None,
+            lenders: OnceLock::new(),
+            index: Index::default(),
+            card,
+        }
     }
 
     pub(crate) fn with_affixes(self, affixes: Option<Affixes>) -> Self {
@@ -119,7 +127,7 @@ impl Vectors {
         let counts = self.vocabulary.counts().iter().take(limit).copied().collect();
         let vocabulary = Vocabulary::new(self.vocabulary.iter().take(limit), counts);
         let table = self.table.select(&(0..vocabulary.len() as u32).collect::<Vec<_>>());
-        Self { vocabulary, table, lenders: OnceLock::new(), index: None, ..self }
+        Self { vocabulary, table, lenders: OnceLock::new(), index: Index::default(), ..self }
     }
 
     /// The vectors in an anlam model file, which stay mapped.
@@ -136,12 +144,16 @@ impl Vectors {
         }
         let indexed = file.shape("search.codes") == Some(&[table.rows(), table.dim()]);
         let index = indexed.then(|| Codes::read(file, "search")).transpose()?;
-        Ok(Self { affixes, index, ..Self::new(vocabulary, table, subwords, card) })
+        Ok(Self {
+            affixes,
+            index: index.map(Index::of).unwrap_or_default(),
+            ..Self::new(vocabulary, table, subwords, card)
+        })
     }
 
     /// Writes an anlam model file to `out`.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let index = self.index.clone().or_else(|| build_index(&self.table));
+        let index = self.index.to_store(&self.table);
         let mut writer = ModelWriter::default();
         if let Some(index) = &index {
             index.write("search", self.dim(), &mut writer);

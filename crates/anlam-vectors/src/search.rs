@@ -1,33 +1,58 @@
 //! The exact nearest words to a query.
 
-use anlam_kernels::{add_scaled, dot, dot_codes, norm, normalize};
+mod index;
+mod shortlist;
+
+use anlam_kernels::{add_scaled, dot, norm, normalize};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::codes::Codes;
 use crate::{AnalogyRule, Error, Origin, Result, Table, Vectors, WordVector};
+pub(crate) use index::Index;
+use index::RoundedProbes;
+use shortlist::Shortlist;
 
-const BLOCK_ROWS: usize = 1024;
-/// Below this many numbers a float scan takes about ten milliseconds, and an index is not worth its space.
-const INDEX_FROM: usize = 1 << 26;
+/// Few enough rows that they, and their products with every query, stay in the cache.
+const BLOCK_ROWS: usize = 512;
 
 /// A word that answers a query.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Neighbor {
+    /// Its place in the vocabulary.
+    #[serde(skip)]
+    pub id: usize,
     /// The word.
     pub word: String,
     /// Its cosine with the query, or its analogy score.
     pub score: f32,
 }
 
-/// The unit rows of a large float table as int8: a quarter of the bytes to scan.
-pub(crate) fn build_index(table: &Table) -> Option<Codes> {
-    let worth_it = !table.is_quantized() && table.rows() * table.dim() >= INDEX_FROM;
-    worth_it.then(|| unit_codes(table))
+/// The arguments of [`Vectors::near`].
+#[derive(Debug, Clone, Copy)]
+pub struct NearQuery<'a> {
+    /// The words to add.
+    pub plus: &'a [WordVector],
+    /// The words to subtract.
+    pub minus: &'a [WordVector],
+    /// How many words to list.
+    pub count: usize,
 }
 
-fn unit_codes(table: &Table) -> Codes {
-    Codes::new(table.rows(), table.dim(), |id, row| table.copy_unit_row(id, row))
+/// A search for the `count` words that score best by their cosines with some unit `probes`.
+struct Search<const N: usize> {
+    probes: [Vec<f32>; N],
+    left_out: Vec<Origin>,
+    count: usize,
+}
+
+impl<const N: usize> Search<N> {
+    /// The score of a row, for which `row` is room.
+    fn exact(&self, table: &Table, id: usize, row: &mut [f32], score: impl Fn([f32; N]) -> f32) -> f32 {
+        table.copy_row(id, row);
+        let length = norm(row).max(f32::MIN_POSITIVE);
+        let cosines = self.probes.each_ref().map(|probe| dot(probe, row) / length);
+        if cosines[0].is_finite() { score(cosines) } else { f32::NAN }
+    }
 }
 
 impl WordVector {
@@ -46,156 +71,97 @@ impl WordVector {
 impl Vectors {
     /// The `count` words closest to the sum of `plus` less `minus`, those words left out.
     pub fn near(&self, plus: &[WordVector], minus: &[WordVector], count: usize) -> Result<Vec<Neighbor>> {
-        let mut query = vec![0.0; self.dim()];
-        plus.iter().for_each(|word| add_scaled(&mut query, 1.0, &word.unit()));
-        minus.iter().for_each(|word| add_scaled(&mut query, -1.0, &word.unit()));
-        if normalize(&mut query) == 0.0 {
-            return Err(Error::ZeroQuery);
-        }
-        self.best([query], |[cosine]| cosine.min(1.0), plus.iter().chain(minus), count)
+        self.near_each(&[NearQuery { plus, minus, count }]).remove(0)
+    }
+
+    /// [`Self::near`] for each query, in one pass over the words.
+    pub fn near_each(&self, queries: &[NearQuery]) -> Vec<Result<Vec<Neighbor>>> {
+        let search = |&NearQuery { plus, minus, count }: &NearQuery| {
+            let mut sum = vec![0.0; self.dim()];
+            plus.iter().for_each(|word| add_scaled(&mut sum, 1.0, &word.unit()));
+            minus.iter().for_each(|word| add_scaled(&mut sum, -1.0, &word.unit()));
+            let left_out = plus.iter().chain(minus).map(|word| word.origin).collect();
+            (normalize(&mut sum) != 0.0).then_some(Search { probes: [sum], left_out, count })
+        };
+        let searches: Vec<_> = queries.iter().map(search).collect();
+        let possible: Vec<_> = searches.iter().flatten().collect();
+        let mut answers = self.best(&possible, |[cosine]| cosine.min(1.0)).into_iter();
+        let answer = |search: &Option<_>| search.as_ref().and_then(|_| answers.next());
+        searches.iter().map(answer).map(|answer| answer.unwrap_or(Err(Error::ZeroQuery))).collect()
     }
 
     /// The `count` best answers to "a is to b as c is to ?", those three left out.
     pub fn analogy(&self, words: [&WordVector; 3], rule: AnalogyRule, count: usize) -> Result<Vec<Neighbor>> {
         let [a, b, c] = words.map(WordVector::unit);
         let away_from_a = a.iter().map(|value| -value).collect();
-        self.best([away_from_a, b, c], |[away, b, c]| rule.score(-away, b, c), words, count)
+        let left_out = words.map(|word| word.origin).into();
+        let search = Search { probes: [away_from_a, b, c], left_out, count };
+        self.best(&[&search], |[away, b, c]| rule.score(-away, b, c)).remove(0)
     }
 
-    /// The best words by `score`, which must rise with the cosine to each of the unit `probes`.
-    fn best<'a, const N: usize>(
+    /// Builds now the index that the second search would.
+    pub fn prepare_search(&self) {
+        self.index.build(self.table());
+    }
+
+    /// Each search's best words by `score`, which must rise with each cosine.
+    fn best<const N: usize>(
         &self,
-        probes: [Vec<f32>; N],
-        score: impl Fn([f32; N]) -> f32 + Sync,
-        left_out: impl IntoIterator<Item = &'a WordVector>,
-        count: usize,
-    ) -> Result<Vec<Neighbor>> {
-        let left_out: Vec<Origin> = left_out.into_iter().map(|word| word.origin).collect();
-        let (table, wanted) = (self.table(), count.saturating_add(left_out.len()));
-        let exact = |id: usize, row: &mut [f32]| {
-            table.copy_row(id, row);
-            let length = norm(row).max(f32::MIN_POSITIVE);
-            let cosines = probes.each_ref().map(|probe| dot(probe, row) / length);
-            if cosines[0].is_finite() { score(cosines) } else { f32::NAN }
+        searches: &[&Search<N>],
+        score: impl Fn([f32; N]) -> f32 + Sync + Copy,
+    ) -> Vec<Result<Vec<Neighbor>>> {
+        if searches.is_empty() {
+            return Vec::new();
+        }
+        let (table, index) = (self.table(), self.index.for_searches(self.table(), searches.len()));
+        let rounded = RoundedProbes::new(searches.iter().flat_map(|search| &search.probes));
+        let start = || {
+            let wanted = searches.iter().map(|search| search.count.saturating_add(search.left_out.len()));
+            (wanted.map(Shortlist::new).collect::<Vec<_>>(), Vec::new())
         };
-        let rounded = probes.each_ref().map(|probe| RoundedProbe::new(probe));
-        let scan = |mut shortlist: Shortlist, block: usize| {
+        let scan = |(mut shortlists, mut products): (Vec<Shortlist>, Vec<i32>), block: usize| {
             let ids = block * BLOCK_ROWS..table.rows().min((block + 1) * BLOCK_ROWS);
-            let Some(index) = &self.index else {
-                let mut row = vec![0.0; table.dim()];
-                ids.for_each(|id| shortlist.offer(id, [exact(id, &mut row); 2]));
-                return shortlist;
-            };
-            let codes = &index.values[ids.start * table.dim()..ids.end * table.dim()];
-            let products = rounded.each_ref().map(|probe| probe.products(codes));
-            for (at, &scale) in index.scales[ids.clone()].iter().enumerate() {
-                let bound = |side: f32| {
-                    score(std::array::from_fn(|p| rounded[p].bound(products[p][at], scale, side)))
-                };
-                shortlist.offer(
-                    ids.start + at,
-                    if scale.is_finite() { [bound(-1.0), bound(1.0)] } else { [scale; 2] },
-                );
+            if let Some(index) = index {
+                rounded.scan(index, ids, score, &mut products, &mut shortlists);
+                return (shortlists, products);
             }
-            shortlist
+            let mut row = vec![0.0; table.dim()];
+            for (search, shortlist) in searches.iter().zip(&mut shortlists) {
+                ids.clone().for_each(|id| shortlist.offer(id, [search.exact(table, id, &mut row, score); 2]));
+            }
+            (shortlists, products)
         };
-        let blocks = (0..table.rows().div_ceil(BLOCK_ROWS)).into_par_iter();
-        let shortlist =
-            blocks.fold(|| Shortlist::new(wanted), scan).reduce(|| Shortlist::new(wanted), Shortlist::merge);
+        // Every piece has to find its own floor, so there are only enough of them to even out the threads.
+        let blocks = table.rows().div_ceil(BLOCK_ROWS);
+        let piece = blocks.div_ceil(rayon::current_num_threads()).max(1);
+        let pieces = (0..blocks).into_par_iter().fold_chunks(piece, start, scan).map(|piece| piece.0);
+        let merged = pieces.reduce_with(|a, b| a.into_iter().zip(b).map(|(a, b)| a.merge(b)).collect());
+        let shortlists = merged.unwrap_or_else(|| start().0);
+        searches.iter().zip(shortlists).map(|(search, found)| self.rank(search, found, score)).collect()
+    }
+
+    fn rank<const N: usize>(
+        &self,
+        search: &Search<N>,
+        shortlist: Shortlist,
+        score: impl Fn([f32; N]) -> f32 + Copy,
+    ) -> Result<Vec<Neighbor>> {
+        let word = |id| self.vocabulary().word(id).into_owned();
         if let Some(id) = shortlist.not_finite {
-            return Err(Error::NotFinite(self.vocabulary().word(id).into_owned()));
+            return Err(Error::NotFinite(word(id)));
         }
-
-        let mut row = vec![0.0; table.dim()];
-        let ids =
-            shortlist.entries.iter().map(|&(id, _)| id).filter(|&id| !left_out.contains(&Origin::Known(id)));
-        let mut scored: Vec<(f32, usize)> = ids.map(|id| (exact(id, &mut row), id)).collect();
+        let mut row = vec![0.0; self.dim()];
+        let ids = shortlist.entries.iter().map(|&(id, _)| id);
+        let mut scored: Vec<(f32, usize)> = ids
+            .filter(|&id| !search.left_out.contains(&Origin::Known(id)))
+            .map(|id| (search.exact(self.table(), id, &mut row, score), id))
+            .collect();
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let neighbor =
-            |&(score, id): &(f32, usize)| Neighbor { word: self.vocabulary().word(id).into_owned(), score };
-        Ok(scored.iter().take(count).map(neighbor).collect())
-    }
-}
-
-/// A unit probe as integers, for products with int8 rows.
-struct RoundedProbe {
-    values: Vec<i16>,
-    /// The most by which a product can be off, in steps of the row's scale.
-    error: f32,
-}
-
-impl RoundedProbe {
-    const ONE: f32 = 32_767.0;
-
-    fn new(probe: &[f32]) -> Self {
-        // Each of a row's numbers is off by half a step at most, and each of the probe's by half of
-        // its own step against a code of at most 127. The last term covers float rounding.
-        let of_row: f32 = probe.iter().map(|value| value.abs() / 2.0).sum();
-        let of_probe = probe.len() as f32 * 127.0 / (2.0 * Self::ONE);
-        let values = probe.iter().map(|value| (value * Self::ONE).round() as i16).collect();
-        Self { values, error: of_row + of_probe + 0.05 }
-    }
-
-    fn products(&self, codes: &[i8]) -> Vec<i32> {
-        let mut products = vec![0; codes.len() / self.values.len()];
-        dot_codes(&self.values, codes, &mut products);
-        products
-    }
-
-    /// The least (`side` −1) or the most (`side` 1) that the true cosine can be.
-    #[inline]
-    fn bound(&self, product: i32, scale: f32, side: f32) -> f32 {
-        (product as f32 * (1.0 / Self::ONE) + side * self.error) * scale
-    }
-}
-
-/// The rows that may still be among the `wanted` best, given bounds on each one's score.
-struct Shortlist {
-    wanted: usize,
-    entries: Vec<(usize, [f32; 2])>,
-    /// At least `wanted` rows are sure to score this much.
-    floor: f32,
-    prune_at: usize,
-    not_finite: Option<usize>,
-}
-
-impl Shortlist {
-    fn new(wanted: usize) -> Self {
-        Self {
-            wanted,
-            entries: Vec::new(),
-            floor: f32::NEG_INFINITY,
-            prune_at: wanted.saturating_mul(2),
-            not_finite: None,
-        }
-    }
-
-    #[inline]
-    fn offer(&mut self, id: usize, [low, high]: [f32; 2]) {
-        if !high.is_finite() {
-            self.not_finite.get_or_insert(id);
-        } else if high >= self.floor {
-            self.entries.push((id, [low, high]));
-            if self.entries.len() > self.prune_at {
-                self.prune();
-            }
-        }
-    }
-
-    fn prune(&mut self) {
-        if self.entries.len() > self.wanted {
-            let by_low = |a: &(usize, [f32; 2]), b: &(usize, [f32; 2])| b.1[0].total_cmp(&a.1[0]);
-            self.floor = self.entries.select_nth_unstable_by(self.wanted, by_low).1.1[0];
-            self.entries.retain(|(_, [_, high])| *high >= self.floor);
-            self.prune_at = 2 * self.entries.len();
-        }
-    }
-
-    fn merge(mut self, other: Self) -> Self {
-        self.entries.extend(other.entries);
-        self.not_finite = self.not_finite.or(other.not_finite);
-        self.prune();
-        self
+        Ok(scored
+            .iter()
+            .take(search.count)
+            .map(|&(score, id)| Neighbor { id, word: word(id), score })
+            .collect())
     }
 }
 
@@ -214,8 +180,8 @@ mod tests {
     }
 
     fn indexed(model: &Vectors) -> Vectors {
-        let mut indexed = model.clone();
-        indexed.index = Some(unit_codes(model.table()));
+        let indexed = model.clone();
+        indexed.prepare_search();
         indexed
     }
 
@@ -230,7 +196,8 @@ mod tests {
         }));
         let (indexed, word) = (indexed(&plain), |id: usize| plain.vector(&id.to_string()).unwrap());
         for id in 0..10 {
-            let near = plain.near(&[word(id)], &[], 7).unwrap();
+            // A copy has not been searched yet, and so scans the floats.
+            let near = plain.clone().near(&[word(id)], &[], 7).unwrap();
             let as_close = (0..5000)
                 .filter(|&other| other != id && word(id).similarity(&word(other)) >= near[6].score - 1e-6);
             assert_eq!(as_close.count(), 7);
@@ -239,10 +206,35 @@ mod tests {
                 let question = [&word(id), &word(id + 1), &word(id + 2)];
                 assert_eq!(
                     indexed.analogy(question, rule, 7).unwrap(),
-                    plain.analogy(question, rule, 7).unwrap()
+                    plain.clone().analogy(question, rule, 7).unwrap()
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_query_gets_the_same_answer_alone_and_among_others() {
+        let plain = model(Table::from_fn(700, 70, |id, row| {
+            row.iter_mut().enumerate().for_each(|(at, value)| *value = ((id * 70 + at) as f32).powi(2).sin())
+        }));
+        let words: Vec<_> = (0..11).map(|id| [plain.vector(&id.to_string()).unwrap()]).collect();
+        let query = |id: usize| NearQuery { plus: &words[id], minus: &words[3], count: id };
+        let queries: Vec<_> = (0..11).map(query).collect();
+        for (query, together) in queries.iter().zip(plain.clone().near_each(&queries)) {
+            let alone = plain.clone().near(query.plus, query.minus, query.count);
+            assert_eq!(together.is_err(), query.count == 3, "only a word less itself is all zeros");
+            assert_eq!(together.ok(), alone.ok());
+        }
+    }
+
+    #[test]
+    fn searching_does_not_change_the_file() {
+        let plain = model(Table::new(vec![1.0, 0.0, 0.0, 1.0], 2));
+        let [before, after] = [&plain, &indexed(&plain)].map(|model| {
+            let mut bytes = Vec::new();
+            model.write(&mut bytes).map(|()| bytes).unwrap()
+        });
+        assert_eq!(before, after);
     }
 
     #[test]
@@ -250,7 +242,10 @@ mod tests {
         let plain = model(Table::new(vec![1.0, 0.0, f32::NAN, 1.0, 0.0, 1.0], 2));
         for model in [&plain, &indexed(&plain)] {
             let [a, c] = ["0", "2"].map(|word| model.vector(word).unwrap());
-            assert!(matches!(model.analogy([&a, &c, &a], AnalogyRule::CosMul, 1), Err(Error::NotFinite(_))));
+            assert!(matches!(
+                model.clone().analogy([&a, &c, &a], AnalogyRule::CosMul, 1),
+                Err(Error::NotFinite(_))
+            ));
             assert!(matches!(model.near(&[a], &[], 1), Err(Error::NotFinite(word)) if word == "1"));
         }
     }
