@@ -5,11 +5,14 @@ mod anchors;
 mod arithmetic;
 mod attention;
 mod bags;
+mod candidates;
 mod convolution;
 mod dropout;
+mod highway;
 mod linear;
 mod loss;
 mod lstm;
+mod mix;
 mod norm;
 mod rotary;
 
@@ -17,11 +20,14 @@ pub use activation::Activation;
 pub use arithmetic::{add, columns, join, largest, multiply};
 pub use attention::{Attention, Sequences};
 pub use bags::{Bags, combine, look_up};
+pub use candidates::score_candidates;
 pub use convolution::{convolve_channels, convolve_heads};
 pub use dropout::dropout;
+pub use highway::highway;
 pub use linear::{Linear, Lora, Projection};
 pub use loss::{Choice, cross_entropy};
 pub use lstm::{Lstm, LstmState};
+pub use mix::LayerMix;
 pub use norm::LayerNorm;
 pub use rotary::rotate;
 
@@ -36,6 +42,10 @@ const EXCLUDED: f32 = -1e9;
 fn plain_log_softmax(scores: &Tensor) -> Result<Tensor> {
     let shifted = scores.broadcast_sub(&scores.max_keepdim(D::Minus1)?.detach())?;
     Ok(shifted.broadcast_sub(&shifted.exp()?.sum_keepdim(D::Minus1)?.log()?)?)
+}
+
+fn plain_sigmoid(x: &Tensor) -> candle_core::Result<Tensor> {
+    (x * 0.5)?.tanh()?.affine(0.5, 0.5)
 }
 
 /// The rows of `tensor` at `places`, and zeros for `None`.

@@ -223,3 +223,52 @@ fn cross_entropy_of_rows_and_of_ragged_choices() {
         });
     }
 }
+
+#[test]
+fn projected_lstm() {
+    for is_backward in [false, true] {
+        check(&[11], |builder| {
+            let lstm = Lstm::projected(builder, "lstm", [11, 21], [3.0; 2], is_backward).unwrap();
+            Box::new(move |pass, inputs| lstm.forward(pass, &inputs[0], &spans()))
+        });
+    }
+}
+
+/// Only in f32: a rounded number that falls on the other side of a bound has another gradient altogether.
+#[test]
+fn clipped_cells_and_states_pass_no_gradient() {
+    let build = |builder: &mut Builder| -> Model {
+        let lstm = Lstm::projected(builder, "lstm", [11, 21], [0.3, 0.08], false).unwrap();
+        Box::new(move |pass, inputs| lstm.forward(pass, &inputs[0], &spans()))
+    };
+    let [found, expected] = [Backend::Fused(Precision::F32), Backend::plain().unwrap()]
+        .map(|backend| run(&backend, &[11], &build));
+    assert!(found.last().unwrap().1.contains(&0.08));
+    for ((name, found), (_, expected)) in found.iter().zip(&expected) {
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{name}");
+    }
+}
+
+#[test]
+fn highway_gates() {
+    check(&[19, 38], |_| Box::new(|pass, inputs| highway(pass, &inputs[0], inputs[1].clone())));
+}
+
+#[test]
+fn scores_of_candidates() {
+    check(&[19, 19, 1], |_| {
+        Box::new(|pass, inputs| {
+            let x = combine(pass, &inputs[0], Bags::picking(3..40))?;
+            score_candidates(pass, &x, &inputs[1], &inputs[2])
+        })
+    });
+}
+
+#[test]
+fn a_mix_of_layers() {
+    check(&[57], |builder| {
+        builder.weight("mix", &[3], Init::Random(1.0)).unwrap();
+        let mix = LayerMix::new(builder, "mix", 3).unwrap();
+        Box::new(move |pass, inputs| mix.forward(pass, &inputs[0]))
+    });
+}
