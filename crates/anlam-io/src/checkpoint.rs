@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Destination, Error, ModelFile, ModelWriter, Result, Run};
+use crate::{Destination, Error, ModelFile, ModelWriter, NewFolder, Result, Run};
 
 const KIND: &str = "checkpoint";
 
@@ -49,7 +49,21 @@ impl Checkpoint {
     /// The checkpoint of the model `output`. One that is already there must be resumed or forced away.
     pub fn beside(output: &Destination, inputs: &[PathBuf], leftovers: Leftovers, run: &Run) -> Result<Self> {
         let name = Path::new(output.path().file_name().unwrap_or_default()).with_added_extension(KIND);
-        let destination = Destination::file(&output.scratch_folder().join(name), inputs)?;
+        Self::at(&output.scratch_folder().join(name), inputs, leftovers, run)
+    }
+
+    /// As [`Self::beside`], for a model that is a folder.
+    pub fn beside_folder(
+        output: &NewFolder,
+        inputs: &[PathBuf],
+        leftovers: Leftovers,
+        run: &Run,
+    ) -> Result<Self> {
+        Self::at(&output.target().with_added_extension(KIND), inputs, leftovers, run)
+    }
+
+    fn at(path: &Path, inputs: &[PathBuf], leftovers: Leftovers, run: &Run) -> Result<Self> {
+        let destination = Destination::file(path, inputs)?;
         let exists = destination.path().exists();
         if exists && !leftovers.resume && !leftovers.force {
             return Err(Error::CheckpointExists(destination.path().to_owned()));
@@ -73,6 +87,11 @@ impl Checkpoint {
     /// Where it lies.
     pub fn path(&self) -> &Path {
         self.destination.path()
+    }
+
+    /// The folder that it lies in, where a run's other large files can wait too.
+    pub fn folder(&self) -> &Path {
+        crate::output::folder_of(self.path())
     }
 
     /// The saved position and tensors, if the run is resumed. Fails if they belong to another run.

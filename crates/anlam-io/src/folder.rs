@@ -49,6 +49,10 @@ impl NewFolder {
         Ok(Self { workshop: workshop.map_err(Error::writing(path))?, target })
     }
 
+    pub(crate) fn target(&self) -> &Path {
+        &self.target
+    }
+
     /// Writes the file `name` with `content`.
     pub fn write(
         &self,

@@ -1,11 +1,12 @@
 //! The jobs that `bench/` times and checks beside PyTorch. Each prints its rate.
 //!
 //! `measure infer MODEL PRECISION TEXT [STATES]`, `measure lora|full MODEL PRECISION TEXT [OUT]`, `measure lstm PRECISION`.
-//! The precision `cuda` is f32 on the GPU.
+//! `measure pos MODEL TRAIN TEST` prints an accuracy instead. The precision `cuda` is f32 on the GPU.
 
 use std::path::Path;
 use std::time::Instant;
 
+use anlam_io::conllu::{self, FORM, Id, UPOS};
 use anlam_io::{NewFolder, NpyWriter, Run};
 use anlam_nn::encoder::{
     Encoder, FineTuning, Labelled, LoraSettings, Purpose, Setup, Tuning, Window, is_model_file,
@@ -42,6 +43,7 @@ fn main() -> Result<()> {
             tune(model, Tuning::Full, &backend(precision)?, text, out.first())?
         }
         ["lstm", precision] => lstm(&backend(precision)?)?,
+        ["pos", model, train, test] => parts_of_speech(model, &backend("mixed")?, [train, test])?,
         _ => return Err("see the head of measure.rs for its arguments".into()),
     };
     println!("{rate}");
@@ -74,6 +76,39 @@ fn infer(model: &str, backend: &Backend, text: &str, out: Option<&&str>) -> Resu
     }
     run()?;
     Ok(tokens(&windows) / start.elapsed().as_secs_f64())
+}
+
+/// The share of a treebank's words that get the right part of speech after the whole model is tuned on another.
+fn parts_of_speech(model: &str, backend: &Backend, treebanks: [&str; 2]) -> Result<f64> {
+    let labels = (0..LABELS).map(|label| label.to_string()).collect();
+    let setup = Setup { purpose: Purpose::Tokens, labels, tuning: Tuning::Full, ..Setup::default() };
+    let (encoder, mut tags) = (Encoder::open(Path::new(model), setup, backend)?, Vec::new());
+    let mut read = |path: &str| -> Result<Vec<Labelled>> {
+        let (text, mut items) = (std::fs::read_to_string(path)?, Vec::new());
+        for sentence in conllu::parse(&text, Path::new(path), 1)? {
+            let (mut ids, mut labels) = (Vec::new(), Vec::new());
+            for word in sentence.lines.iter().filter(|line| matches!(line.id, Id::Word(_))) {
+                let known = tags.iter().position(|tag| tag == word.fields[UPOS]);
+                let tag = known.unwrap_or(tags.len());
+                tags.extend(known.is_none().then(|| word.fields[UPOS].to_owned()));
+                ids.extend(encoder.tokenizer.pieces(word.fields[FORM])?.ids);
+                // A word is labelled at its last piece, where its suffixes are.
+                labels.resize(ids.len() - 1, None);
+                labels.push(Some(tag));
+            }
+            let mut labels = labels.into_iter();
+            for window in encoder.tokenizer.windows(&ids) {
+                let own = |place| if window.kept.contains(&place) { labels.next()? } else { None };
+                items.push(Labelled { labels: (0..window.ids.len()).map(own).collect(), window });
+            }
+        }
+        Ok(items)
+    };
+    let [learned, tested] = [read(treebanks[0])?, read(treebanks[1])?];
+    let schedule = Schedule { epochs: 3, batch: 512, rate: 5e-4, ..Schedule::default() };
+    let task = FineTuning { encoder: &encoder, backend, train: &learned, dev: &[] };
+    train(&task, backend, &schedule, None, &Run::default())?;
+    Ok(FineTuning { dev: &tested, ..task }.dev_score()?.ok_or("the test set is empty")?)
 }
 
 /// Tokens a second in token classification, after a first epoch on a few sequences.

@@ -24,6 +24,8 @@ pub enum Error {
     NotFinite,
     #[error("training diverged: the loss is no longer a number; lower --rate from {rate}")]
     Diverged { rate: f32 },
+    #[error("the text is too short to learn from and to hold some out: it has {tokens} tokens")]
+    TooLittleText { tokens: usize },
     #[error("the device failed: {0}")]
     Device(#[from] candle_core::Error),
 }

@@ -1,4 +1,4 @@
-//! Neural networks: a few coarse ops, one training loop, and transformer encoders.
+//! Neural networks: a few coarse ops, one training loop, transformer encoders and ELMo.
 //!
 //! Every op has a fused CPU form with its own backward pass, and a plain form in candle's differentiable
 //! primitives, which runs on GPUs and is what the fused form is tested against. Models are written once on the

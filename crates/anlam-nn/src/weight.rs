@@ -102,6 +102,11 @@ impl Weight {
         pack.get_or_insert_with(build).clone()
     }
 
+    /// Gives a new weight a start that no [`crate::Init`] can.
+    pub(crate) fn set(&self, values: Vec<f32>) -> Result<()> {
+        self.update(|old| Ok(Matrix::new(values, old.columns())))
+    }
+
     /// Replaces its values, and packs them again while they are still in the cache.
     pub(crate) fn update(&self, change: impl FnOnce(Matrix) -> Result<Matrix>) -> Result<()> {
         {

@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
-use anlam_nn::encoder::{Adapter, Batch, Encoder, LoraSettings, Setup, Tuning};
+use anlam_nn::encoder::elmo::Elmo;
+use anlam_nn::encoder::{Adapter, AnyEncoder, Batch, Encoder, LoraSettings, Setup, Tuning};
 use anlam_nn::ops::{self, Bags};
-use anlam_nn::{Backend, Floats, Matrix, Pass, Result};
+use anlam_nn::{Backend, Floats, Matrix, Pass, Result, Weight};
+use anlam_text::visible_spelling;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
@@ -40,15 +42,20 @@ impl TaggerEncoder {
     pub fn new(name: String, commit: Option<String>, folder: PathBuf) -> Self {
         Self { pin: EncoderPin { name, commit, fingerprint: 0, lora: None }, folder, adapter: None }
     }
+
+    /// Whether a new adapter can be trained over it.
+    pub(crate) fn is_tunable(&self) -> bool {
+        self.adapter.is_none() && !Elmo::is_in(&self.folder)
+    }
 }
 
 /// A sentence's words.
 pub(crate) type Forms<'a> = Vec<(&'a str, Role)>;
 
 pub(crate) struct Meanings {
-    pub encoder: Encoder,
+    encoder: AnyEncoder,
     pub pin: EncoderPin,
-    /// The layers that are averaged into each part of a word's meaning.
+    /// A transformer's layers that are averaged into each part of a word's meaning.
     groups: Vec<Range<usize>>,
     sums_pieces: bool,
     /// While the encoder is frozen in training, each sentence is encoded once.
@@ -68,11 +75,16 @@ impl Meanings {
     ) -> Result<Self> {
         let mut pin = source.pin.clone();
         let tuning = pin.lora.clone().filter(|_| keeps_adapter).map_or(Tuning::Frozen, Tuning::Lora);
-        let encoder = Encoder::open(
-            &source.folder,
-            Setup { tuning, adapter: source.adapter.as_ref(), seed, ..Setup::default() },
-            backend,
-        )?;
+        let setup = Setup { tuning, adapter: source.adapter.as_ref(), seed, ..Setup::default() };
+        let encoder: AnyEncoder = match (Elmo::is_in(&source.folder), &pin.lora) {
+            (false, _) => Encoder::open(&source.folder, setup, backend)?.into(),
+            (true, None) => Elmo::open(&source.folder)?.into(),
+            (true, Some(_)) => {
+                return Err(anlam_nn::Error::Setting(
+                    "an ELMo stays frozen; leave out --tuned-epochs".into(),
+                ));
+            }
+        };
         let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(encoder.sample()));
         if ![0, hash].contains(&std::mem::replace(&mut pin.fingerprint, hash)) {
             return Err(anlam_io::Error::content(
@@ -81,18 +93,31 @@ impl Meanings {
             )
             .into());
         }
-        let last = encoder.config.layers;
-        let [middle, upper] = [last / 3, (2 * last / 3).max(1).min(last - 1)].map(|below| below + 1);
-        let groups = if sums_pieces {
-            std::iter::once(last..last + 1).collect()
-        } else {
-            vec![middle.min(upper - 1)..upper, upper..last + 1]
+        let groups = match &encoder {
+            AnyEncoder::Elmo(_) => Vec::new(),
+            AnyEncoder::Transformer(encoder) => groups(encoder.config.layers, sums_pieces),
         };
         Ok(Self { encoder, pin, groups, sums_pieces, cache: RwLock::default() })
     }
 
     pub fn dim(&self) -> usize {
-        self.groups.len() * self.encoder.config.hidden
+        self.mixed_layers().unwrap_or(self.groups.len()) * self.encoder.dim()
+    }
+
+    /// The number of an ELMo's layers, whose mix the tagger learns.
+    pub fn mixed_layers(&self) -> Option<usize> {
+        match &self.encoder {
+            AnyEncoder::Elmo(elmo) => Some(elmo.shape.layers + 1),
+            AnyEncoder::Transformer(_) => None,
+        }
+    }
+
+    /// The weights of an adapter that is not merged.
+    pub fn adapter_weights(&self) -> Vec<Weight> {
+        match &self.encoder {
+            AnyEncoder::Elmo(_) => Vec::new(),
+            AnyEncoder::Transformer(encoder) => encoder.adapter_weights().cloned().collect(),
+        }
     }
 
     pub fn set_frozen(&self, is_frozen: bool) {
@@ -136,6 +161,16 @@ impl Meanings {
     }
 
     fn encode<'a>(&self, pass: &mut Pass, sentences: impl Iterator<Item = &'a Forms<'a>>) -> Result<Matrix> {
+        let encoder = match &self.encoder {
+            AnyEncoder::Transformer(encoder) => encoder,
+            AnyEncoder::Elmo(elmo) => {
+                let spell = |forms: &Forms<'a>| forms.iter().map(|form| visible_spelling(form.0)).collect();
+                let spelled: Vec<Vec<_>> = sentences.map(spell).collect();
+                let words: Vec<_> =
+                    spelled.iter().map(|words| words.iter().map(AsRef::as_ref).collect()).collect();
+                return elmo.states(pass, &words);
+            }
+        };
         let (mut windows, mut bags, mut rows) = (Vec::new(), Bags::default(), 0);
         for forms in sentences {
             let (mut text, mut words) = (String::new(), Vec::new());
@@ -144,8 +179,8 @@ impl Meanings {
                 words.push(text.len()..text.len() + form.len());
                 text.push_str(form);
             }
-            let (pieces, mut piece_rows) = (self.encoder.tokenizer.pieces(&text)?, Vec::new());
-            for window in self.encoder.tokenizer.windows(&pieces.ids) {
+            let (pieces, mut piece_rows) = (encoder.tokenizer.pieces(&text)?, Vec::new());
+            for window in encoder.tokenizer.windows(&pieces.ids) {
                 piece_rows.extend(window.kept.clone().map(|place| (rows + place) as u32));
                 rows += window.ids.len();
                 windows.push(window);
@@ -159,7 +194,7 @@ impl Meanings {
         }
         let layers: Vec<_> = self.groups.iter().cloned().flatten().collect();
         let (mut states, mut parts) =
-            (self.encoder.states(pass, &windows.iter().collect::<Batch>(), &layers)?.into_iter(), Vec::new());
+            (encoder.states(pass, &windows.iter().collect::<Batch>(), &layers)?.into_iter(), Vec::new());
         for group in &self.groups {
             let mut own = states.by_ref().take(group.len());
             let sum = own
@@ -169,5 +204,14 @@ impl Meanings {
             parts.extend(sum.map(|sum| ops::combine(pass, &sum, bags.clone())).transpose()?);
         }
         ops::join(pass, &parts)
+    }
+}
+
+fn groups(last: usize, sums_pieces: bool) -> Vec<Range<usize>> {
+    let [middle, upper] = [last / 3, (2 * last / 3).max(1).min(last - 1)].map(|below| below + 1);
+    if sums_pieces {
+        std::iter::once(last..last + 1).collect()
+    } else {
+        vec![middle.min(upper - 1)..upper, upper..last + 1]
     }
 }

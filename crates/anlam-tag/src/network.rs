@@ -1,6 +1,6 @@
 //! The network: words alone, then in context, then the heads.
 
-use anlam_nn::ops::{self, Activation, Bags, LayerNorm, Linear, Lstm, Projection};
+use anlam_nn::ops::{self, Activation, Bags, LayerMix, LayerNorm, Linear, Lstm, Projection};
 use anlam_nn::{Builder, Init, Matrix, Pass, Result, Spans, Weight};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub enum Method {
     Fast,
     /// SENNA: a window of word vectors, a tanh layer and a softmax
     Window,
-    /// A small BiLSTM over frozen word vectors alone
+    /// A small BiLSTM over frozen word vectors, and a frozen encoder's states if one is named
     Bilstm,
     /// An encoder such as BERTurk under the same: slower, and the most accurate
     Context,
@@ -59,6 +59,8 @@ pub(crate) struct Sizes<'a> {
     pub vector_dim: usize,
     /// The length of an encoder's view of a word; 0 without one.
     pub meaning_dim: usize,
+    /// The layers that lie side by side in that view, if they are to be mixed.
+    pub mixed_layers: Option<usize>,
     pub word_features: usize,
     pub option_features: usize,
     pub inventory: &'a Inventory,
@@ -69,7 +71,8 @@ pub(crate) struct Network {
     shape: Shape,
     features: Option<Weight>,
     word: Option<Linear>,
-    meaning: Option<(LayerNorm, Linear)>,
+    pub mix: Option<LayerMix>,
+    meaning: Option<(LayerNorm, Option<Linear>)>,
     pub writer: Option<Writer>,
     context: Context,
     heads: Linear,
@@ -113,10 +116,15 @@ impl Network {
         let word = (reads_spelling && word_dim > 0)
             .then(|| Linear::new(builder, "word", [inputs, word_dim]))
             .transpose()?;
+        let mix =
+            sizes.mixed_layers.map(|layers| LayerMix::new(builder, "meaning.mix", layers)).transpose()?;
+        let meaning_dim = sizes.meaning_dim / sizes.mixed_layers.unwrap_or(1);
         let mut meaning = || -> Result<_> {
             Ok((
-                LayerNorm::new(builder, "meaning.norm", sizes.meaning_dim, 1e-5, true)?,
-                Linear::new(builder, "meaning", [sizes.meaning_dim, word_dim])?,
+                LayerNorm::new(builder, "meaning.norm", meaning_dim, 1e-5, true)?,
+                (word_dim > 0)
+                    .then(|| Linear::new(builder, "meaning", [meaning_dim, word_dim]))
+                    .transpose()?,
             ))
         };
         let meaning = (sizes.meaning_dim > 0).then(&mut meaning).transpose()?;
@@ -127,7 +135,7 @@ impl Network {
         let inputs = if word_dim > 0 {
             word_dim * (usize::from(word.is_some()) + usize::from(meaning.is_some()))
         } else {
-            inputs
+            inputs + meaning_dim
         };
         let (context, width) = if shape.method != Method::Window {
             let layer = |index| {
@@ -190,6 +198,7 @@ impl Network {
             shape: shape.clone(),
             features: features.transpose()?,
             word,
+            mix,
             meaning,
             writer,
             context,
@@ -225,7 +234,12 @@ impl Network {
     /// Words with what an encoder says of them, if the network has one.
     pub fn with_meanings(&self, pass: &mut Pass, words: Matrix, meanings: Option<Matrix>) -> Result<Matrix> {
         let Some(((norm, projection), x)) = self.meaning.as_ref().zip(meanings) else { return Ok(words) };
+        let x = match &self.mix {
+            Some(mix) => mix.forward(pass, &x)?,
+            None => x,
+        };
         let x = norm.forward(pass, x)?;
+        let Some(projection) = projection else { return ops::join(pass, &[words, x]) };
         let x = ops::dropout(pass, x, self.shape.dropout * 0.6)?;
         let x = projection.forward(pass, &x)?;
         let x = Activation::Gelu.apply(pass, x)?;

@@ -77,6 +77,7 @@ impl Tagger {
         let sizes = Sizes {
             vector_dim: companions.vectors.dim(),
             meaning_dim: meanings.as_ref().map_or(0, Meanings::dim),
+            mixed_layers: meanings.as_ref().and_then(Meanings::mixed_layers),
             word_features,
             option_features,
             inventory,
@@ -124,8 +125,8 @@ impl Tagger {
 
     /// Its own weights, and those of an encoder's adapter that is not merged.
     pub(crate) fn weights(&self) -> Vec<anlam_nn::Weight> {
-        let adapter = self.meanings.iter().flat_map(|meanings| meanings.encoder.adapter_weights());
-        self.network.weights.iter().chain(adapter).cloned().collect()
+        let adapter = self.meanings.iter().flat_map(Meanings::adapter_weights);
+        self.network.weights.iter().cloned().chain(adapter).collect()
     }
 
     /// How many pairs of a lemma and a part of speech this word had in the training data.

@@ -15,6 +15,7 @@ use crate::classify::open_classifier;
 use crate::documents::{is_documents, open_documents};
 use crate::encoders::{EncoderInfo, describe_encoder, is_encoder};
 use crate::open::{load_vectors, model_kind};
+use crate::pretrain::{TokenizerInfo, describe_tokenizer};
 use crate::tagging::{is_tagger, open_tagger};
 
 /// What a model holds and how it was made.
@@ -24,6 +25,7 @@ use crate::tagging::{is_tagger, open_tagger};
 pub enum ModelInfo {
     Vectors(VectorsInfo),
     Encoder(EncoderInfo),
+    Tokenizer(TokenizerInfo),
     Tagger(TaggerInfo),
     Documents(DocumentsInfo),
     Classifier(ClassifierInfo),
@@ -125,6 +127,9 @@ pub struct SubwordInfo {
 
 /// Opens a model in any format and describes it.
 pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
+    if let Some(tokenizer) = describe_tokenizer(model)? {
+        return Ok(ModelInfo::Tokenizer(tokenizer));
+    }
     if is_encoder(model) {
         return Ok(ModelInfo::Encoder(describe_encoder(model, run)?));
     }

@@ -17,12 +17,13 @@ pub enum Command {
   anlam convert cc.tr.300.bin.gz cc.anlam --limit 200000 --quantize
   anlam convert m.anlam m.bin --to fasttext
   anlam convert m.anlam board --to projector --limit 10000
-  anlam convert my-adapter/ merged/")]
+  anlam convert my-adapter/ merged/
+  anlam convert ELMoForManyLangs-Turkish/ elmo/")]
     Convert(ConvertOptions),
     /// Describe a model: its format, size, settings, sources and scores
     #[command(after_help = "Example:\n  anlam info m.anlam")]
     Info {
-        /// An anlam, word2vec, GloVe or fastText file, an encoder's or adapter's folder, or hf:owner/name
+        /// An anlam, word2vec, GloVe or fastText file, a tokenizer, an encoder's or adapter's folder, or hf:owner/name
         model: PathBuf,
     },
 }

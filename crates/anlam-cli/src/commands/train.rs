@@ -3,6 +3,10 @@
 use anlam::classify::{TrainClassifierOptions, train_classifier};
 use anlam::documents::{TrainDocumentsOptions, train_documents};
 use anlam::info::{ClassifierInfo, DocumentsInfo, TaggerInfo};
+use anlam::pretrain::{
+    Pretrained, TrainElmoOptions, TrainEncoderOptions, TrainTokenizerOptions, train_elmo, train_encoder,
+    train_tokenizer,
+};
 use anlam::tagging::{TrainTaggerOptions, train_tagger};
 use anlam::train::{TrainVectorsOptions, train_vectors};
 
@@ -31,6 +35,21 @@ pub enum Command {
   anlam train classifier reviews.xlsx -o mine.anlam
   anlam train classifier news/ --method neighbors -o news.anlam")]
     Classifier(TrainClassifierOptions),
+    /// Learn a byte-pair tokenizer, with the tweet tags as special tokens
+    #[command(after_help = "Example:
+  anlam train tokenizer corpus.txt.zst --vocabulary 100000 -o tokenizer.json")]
+    Tokenizer(TrainTokenizerOptions),
+    /// Train a RoBERTa masked language model, or go on training any encoder on your own text
+    #[command(after_help = "Examples:
+  anlam train encoder corpus.txt.zst --steps 3000 -o mini
+  anlam train encoder tweets.txt --preset base --tokenizer tokenizer.json -o base
+  anlam train encoder rulings/ --from hf:dbmdz/bert-base-turkish-cased -o legal")]
+    Encoder(TrainEncoderOptions),
+    /// Train an ELMo: a character CNN under LSTM language models in both directions
+    #[command(after_help = "Example:
+  anlam train elmo corpus.txt.zst --epochs 1 -o elmo
+  anlam train tagger train.conllu --method context --encoder elmo -o tagger.anlam")]
+    Elmo(TrainElmoOptions),
 }
 
 impl Command {
@@ -62,6 +81,24 @@ impl Command {
                 ));
                 context.print(&info, |_| Ok(()))
             }
+            Self::Tokenizer(mut options) => {
+                options.input.encoding = encoding;
+                let info = train_tokenizer(&options, &context.run)?;
+                context.run.note(format_args!(
+                    "saved {} tokens to {}",
+                    info.tokens,
+                    options.output.display()
+                ));
+                context.print(&info, |_| Ok(()))
+            }
+            Self::Encoder(mut options) => {
+                (options.training.seed, options.input.encoding) = (seed, encoding);
+                print_pretrained(&train_encoder(&options, &context.run)?, context)
+            }
+            Self::Elmo(mut options) => {
+                (options.training.seed, options.input.encoding) = (seed, encoding);
+                print_pretrained(&train_elmo(&options, &context.run)?, context)
+            }
             Self::Tagger(mut options) => {
                 (options.training.seed, options.encoding) = (seed, encoding);
                 let tagger = train_tagger(&options, &context.run)?;
@@ -70,4 +107,13 @@ impl Command {
             }
         }
     }
+}
+
+fn print_pretrained(trained: &Pretrained, context: &Context) -> anyhow::Result<()> {
+    let Pretrained { model, scores, .. } = trained;
+    context.run.note(format_args!(
+        "saved {model}: its held-out perplexity is {:.1}, and that of frequencies alone {:.1}",
+        scores.perplexity, scores.unigram_perplexity
+    ));
+    context.print(trained, |_| Ok(()))
 }

@@ -7,7 +7,7 @@ use crate::support::Sandbox;
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 
-fn tiny(name: &str) -> String {
+pub fn tiny(name: &str) -> String {
     format!("{}/../anlam-nn/tests/tiny/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
@@ -18,15 +18,15 @@ fn npy(bytes: &[u8]) -> (String, Vec<f32>) {
     (shape, numbers.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
 }
 
-fn numbers(list: &Value) -> Vec<f32> {
+pub fn numbers(list: &Value) -> Vec<f32> {
     serde_json::from_value(list.clone()).unwrap()
 }
 
-fn lines(text: &str) -> Vec<Value> {
+pub fn lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn largest_gap(a: &[f32], b: &[f32]) -> f32 {
+pub fn largest_gap(a: &[f32], b: &[f32]) -> f32 {
     assert_eq!(a.len(), b.len());
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
 }

@@ -46,6 +46,12 @@ impl Config {
         if folder.is_dir() && !folder.join("config.json").exists() {
             return Err(Error::content(folder, "this folder holds no config.json, so it is not an encoder"));
         }
+        if super::elmo::Elmo::is_in(folder) {
+            return Err(Error::content(
+                folder,
+                "this is an ELMo, which only gives vectors; a transformer is needed here",
+            ));
+        }
         let settings = Settings::read(folder.join("config.json"))?;
         let name: String =
             settings.get(&["model_type"])?.ok_or_else(|| settings.fault("model_type is missing"))?;

@@ -8,8 +8,8 @@ use super::pooling::{Pool, Recipe};
 use super::{Batch, Encoder, Pieces, Pooling, Window};
 use crate::{Backend, Error, Matrix, Pass, Result, Spans, map_chunks};
 
-/// Pools one layer of an encoder.
-pub struct Embedder<'a> {
+/// Pools one layer of a transformer.
+pub(super) struct TransformerEmbedder<'a> {
     encoder: &'a Encoder,
     backend: &'a Backend,
     layer: usize,
@@ -44,24 +44,14 @@ impl Encoder {
     }
 }
 
-impl<'a> Embedder<'a> {
-    /// `layer` counts from the embeddings at 0, or back from the last at -1. With neither a layer nor a pooling
-    /// given, a sentence-transformers model makes its texts' vectors in its own way.
+impl<'a> TransformerEmbedder<'a> {
     pub fn new(
         encoder: &'a Encoder,
         backend: &'a Backend,
-        layer: Option<isize>,
+        layer: usize,
         pooling: Option<Pooling>,
     ) -> Result<Self> {
-        let last = encoder.config.layers;
-        let index = layer.map_or(Some(last), |layer| {
-            if layer < 0 { (last + 1).checked_add_signed(layer) } else { Some(layer as usize) }
-        });
-        let index = index.filter(|&index| index <= last);
-        let layer = index.ok_or_else(|| {
-            Error::Setting(format!("--layer must be from 0 to {last}, or from -1 to -{}", last + 1))
-        })?;
-        let is_own_way = layer == last && pooling.is_none();
+        let is_own_way = layer == encoder.config.layers && pooling.is_none();
         let recipe = if is_own_way {
             Recipe::read(&encoder.folder, encoder.config.hidden)?
         } else {
@@ -70,7 +60,6 @@ impl<'a> Embedder<'a> {
         Ok(Self { encoder, backend, layer, pooling, recipe })
     }
 
-    /// The length of a text's vector.
     pub fn text_dim(&self) -> usize {
         self.recipe.dim().unwrap_or(self.encoder.config.hidden)
     }
@@ -85,7 +74,6 @@ impl<'a> Embedder<'a> {
         Ok((pieces, windows.into_iter().flatten().collect(), owners))
     }
 
-    /// A vector for each text, end to end.
     pub fn texts(&self, texts: &[&str]) -> Result<Vec<f32>> {
         let ((_, windows, owners), hidden) = (self.cut(texts)?, self.encoder.config.hidden);
         let pooling = self.pooling.unwrap_or(self.recipe.pooling);
@@ -116,8 +104,6 @@ impl<'a> Embedder<'a> {
         self.recipe.finish(&mut Pass::inference(self.backend), Matrix::new(pooled, hidden))
     }
 
-    /// A vector for each word of each text, end to end. A word is a range of its text's bytes; one that the
-    /// tokenizer drops, such as a control character, gets zeros.
     pub fn words(&self, texts: &[&str], words: &[Vec<Range<usize>>]) -> Result<Vec<f32>> {
         let ((pieces, windows, owners), hidden) = (self.cut(texts)?, self.encoder.config.hidden);
         let keep = |index: usize, states: &[f32]| {

@@ -1,8 +1,10 @@
-//! Transformer encoders in Hugging Face's folder layout, with PEFT's LoRA adapters.
+//! Transformer encoders in Hugging Face's folder layout, with PEFT's LoRA adapters, and ELMo.
 
 mod adapter;
+mod any;
 mod body;
 mod config;
+pub mod elmo;
 mod embed;
 mod family;
 mod fill_mask;
@@ -13,6 +15,7 @@ mod layer;
 mod parts;
 mod pickle;
 mod pooling;
+pub mod pretrain;
 mod save;
 mod tensors;
 mod tokenizer;
@@ -22,12 +25,13 @@ mod windows;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde_json::Value;
 
 use crate::{Backend, Builder, Error, Matrix, Pass, Result, Source, Spans, Weight};
 pub use adapter::{Adapter, LoraSettings};
+pub use any::{AnyEncoder, Embedder};
 use body::Body;
 pub use config::Config;
-pub use embed::Embedder;
 pub use fill_mask::Filler;
 pub use fine_tune::{FineTuning, Labelled};
 use head::Head;
@@ -83,6 +87,8 @@ pub struct Encoder {
     sample: Vec<f32>,
     /// The settings of an adapter that is not merged.
     lora: Option<LoraSettings>,
+    /// Holds the folder of a new model, which has no weights there.
+    scratch: Option<tempfile::TempDir>,
 }
 
 impl Encoder {
@@ -101,7 +107,8 @@ impl Encoder {
             Tuning::Lora(new) => Some(setup.adapter.map_or(new, |adapter| adapter.settings.clone())),
             _ => None,
         };
-        Ok(Self { config, tokenizer, folder: folder.to_owned(), body, head, labels, weights, sample, lora })
+        let folder = folder.to_owned();
+        Ok(Self { config, tokenizer, folder, body, head, labels, weights, sample, lora, scratch: None })
     }
 
     fn read(folder: &Path) -> Result<(Config, Tensors)> {
@@ -130,15 +137,30 @@ impl Encoder {
         &self.labels
     }
 
-    /// The states after each of `layers`, which must rise; 0 is the embeddings. They have a row for each token.
-    pub fn states(&self, pass: &mut Pass, batch: &Batch, layers: &[usize]) -> Result<Vec<Matrix>> {
-        if let Some(&id) = batch.ids.iter().find(|&&id| id as usize >= self.config.vocabulary) {
+    /// How anlam pretrained it, if it did.
+    pub fn card(&self) -> Option<&Value> {
+        self.config.settings.values.get(pretrain::CARD)
+    }
+
+    /// Records how it was pretrained, to be saved with it.
+    pub fn set_card(&mut self, card: Value) {
+        self.config.settings.values.insert(pretrain::CARD.into(), card);
+    }
+
+    fn check_ids(&self, ids: &[u32]) -> Result<()> {
+        if let Some(&id) = ids.iter().find(|&&id| id as usize >= self.config.vocabulary) {
             let problem = format!(
                 "its tokenizer gave the id {id}, but the model knows {} tokens",
                 self.config.vocabulary
             );
             return Err(Error::content(&self.folder, problem));
         }
+        Ok(())
+    }
+
+    /// The states after each of `layers`, which must rise; 0 is the embeddings. They have a row for each token.
+    pub fn states(&self, pass: &mut Pass, batch: &Batch, layers: &[usize]) -> Result<Vec<Matrix>> {
+        self.check_ids(&batch.ids)?;
         assert!(
             batch.spans.longest() <= self.config.longest
                 && layers.is_sorted()

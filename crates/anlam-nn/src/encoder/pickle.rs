@@ -102,7 +102,7 @@ fn view(tensor: Object) -> Option<View> {
     let mut arguments = arguments.tuple().ok()?.into_iter();
     match function.class().ok()?.1.as_str() {
         "_rebuild_parameter" => return view(arguments.next()?),
-        "_rebuild_tensor_v2" => {}
+        "_rebuild_tensor" | "_rebuild_tensor_v2" => {}
         _ => return None,
     }
     let number = |object: Object| usize::try_from(object.int_or_long().ok()?).ok();

@@ -86,10 +86,12 @@ impl Encoder {
             return Err(Error::Setting("save the adapter, then open it frozen to merge it".into()));
         }
         let mut tensors = stored(self.weights.iter())?;
-        let (_, original) = Self::read(&self.folder)?;
-        for name in original.names().filter(|&name| name.starts_with("pooler.")) {
-            if self.weights.iter().all(|weight| weight.name() != name) {
-                tensors.extend(original.tensor(name)?.map(|tensor| (name.to_owned(), tensor)));
+        if self.scratch.is_none() {
+            let (_, original) = Self::read(&self.folder)?;
+            for name in original.names().filter(|&name| name.starts_with("pooler.")) {
+                if self.weights.iter().all(|weight| weight.name() != name) {
+                    tensors.extend(original.tensor(name)?.map(|tensor| (name.to_owned(), tensor)));
+                }
             }
         }
         write_tensors(folder, "model.safetensors", &tensors, |name| self.saved_name(name))?;
@@ -171,7 +173,7 @@ impl Encoder {
     }
 }
 
-fn stored<'a>(weights: impl Iterator<Item = &'a Weight>) -> Result<Vec<(String, Stored)>> {
+pub(super) fn stored<'a>(weights: impl Iterator<Item = &'a Weight>) -> Result<Vec<(String, Stored)>> {
     let store = |weight: &Weight| {
         Ok((
             weight.name().to_owned(),
@@ -181,7 +183,7 @@ fn stored<'a>(weights: impl Iterator<Item = &'a Weight>) -> Result<Vec<(String, 
     weights.map(store).collect()
 }
 
-fn write_tensors(
+pub(super) fn write_tensors(
     folder: &NewFolder,
     file: &str,
     tensors: &[(String, Stored)],
@@ -192,6 +194,6 @@ fn write_tensors(
     Ok(folder.write(file, |file| writer.write_safetensors(("format", "pt".into()), file))?)
 }
 
-fn write_json(folder: &NewFolder, file: &str, value: &Value) -> Result<()> {
+pub(super) fn write_json(folder: &NewFolder, file: &str, value: &Value) -> Result<()> {
     Ok(folder.write(file, |file| writeln!(file, "{value:#}"))?)
 }

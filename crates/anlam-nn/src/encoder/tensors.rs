@@ -49,7 +49,7 @@ impl Tensors {
         Err(Error::content(folder, format_args!("this folder holds neither {} nor {}", names[0], names[1])))
     }
 
-    fn read(paths: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
+    pub fn read(paths: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
         let mut tensors = Self { files: Vec::new(), places: BTreeMap::new() };
         for path in paths {
             let bytes = Bytes::open(&path)?;
@@ -59,7 +59,7 @@ impl Tensors {
                     "this is a Git LFS pointer, not the weights; run `git lfs pull`",
                 ));
             }
-            let is_pickle = path.extension().is_some_and(|ending| ending == "bin");
+            let is_pickle = path.extension().is_some_and(|ending| ending == "bin" || ending == "pkl");
             let places = if is_pickle { super::pickle::places(&bytes) } else { safetensors_places(&bytes) };
             let mut places = places.map_err(|why| {
                 Error::content(&path, format_args!("the file is damaged or cut short: {why}"))

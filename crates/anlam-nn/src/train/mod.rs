@@ -14,6 +14,9 @@ use state::State;
 
 /// What a network is to learn.
 pub trait Task: Sync {
+    /// What the progress bar calls an epoch.
+    const EPOCH: &'static str = "epoch";
+
     /// The network's weights. Those that do not learn are left alone.
     fn weights(&self) -> Vec<Weight>;
 
@@ -131,8 +134,8 @@ pub fn train(
     outcome.and_then(|()| state.finish())
 }
 
-fn fit(
-    task: &impl Task,
+fn fit<T: Task>(
+    task: &T,
     backend: &Backend,
     schedule: &Schedule,
     state: &mut State,
@@ -165,7 +168,7 @@ fn fit(
             }
             state.position.count_batch(loss, count);
             progress.advance(rows(batch));
-            progress.describe(|| state.position.describe(schedule.epochs));
+            progress.describe(|| state.position.describe(T::EPOCH, schedule.epochs));
         }
         if schedule.stops(epoch + 1, state.end_epoch(task.dev_score()?)) {
             break;

@@ -26,10 +26,10 @@ impl Position {
         self.loss / self.count.max(1) as f64
     }
 
-    pub fn describe(&self, epochs: usize) -> String {
+    pub fn describe(&self, unit: &str, epochs: usize) -> String {
         let dev_score = self.epochs.last().and_then(|epoch| epoch.dev_score);
         let dev_score = dev_score.map(|score| format!("  dev {score:.4}")).unwrap_or_default();
-        format!("epoch {}/{epochs}  loss {:.4}{dev_score}", self.epochs.len() + 1, self.mean_loss())
+        format!("{unit} {}/{epochs}  loss {:.4}{dev_score}", self.epochs.len() + 1, self.mean_loss())
     }
 }
 

@@ -59,6 +59,10 @@ impl Training<'_> {
             ("loss".to_owned(), epochs.iter().map(|epoch| rounded(epoch.loss)).collect()),
             ("dev".to_owned(), epochs.iter().filter_map(|epoch| epoch.dev_score.map(rounded)).collect()),
         ]);
+        if let Some(mix) = &tagger.network.mix {
+            let shares = mix.shares()?.into_iter().map(|share| rounded(share.into()));
+            tagger.card.scores.insert("layer_mix".to_owned(), shares.collect());
+        }
         Ok(tagger)
     }
 
@@ -81,7 +85,7 @@ impl Training<'_> {
         let words = || self.treebanks[0].iter().flat_map(Sentence::words);
         let (shape, schedule) = self
             .options
-            .resolve(words().count(), self.encoder.as_ref().is_some_and(|encoder| encoder.adapter.is_some()));
+            .resolve(words().count(), self.encoder.as_ref().is_some_and(TaggerEncoder::is_tunable));
         let open = |mut encoder: TaggerEncoder| {
             encoder.pin.lora = encoder.pin.lora.or_else(|| schedule.restart.map(|_| settings::lora()));
             Meanings::open(&encoder, shape.decoder.is_some(), true, schedule.seed, &self.backend)

@@ -83,8 +83,8 @@ impl TrainingOptions {
             .map_or(Ok(()), |problem| Err(Error::Setting(problem.1.to_owned())))
     }
 
-    /// The network and the schedule for a training set of this many words, and an encoder that `is_tuned` already.
-    pub(crate) fn resolve(&self, words: usize, is_tuned: bool) -> (Shape, Schedule) {
+    /// The network and the schedule for a training set of this many words, and an encoder that `is_tunable`.
+    pub(crate) fn resolve(&self, words: usize, is_tunable: bool) -> (Shape, Schedule) {
         // The epochs that 100,000 words get. Fewer words get more, though not in proportion.
         let by_size = |epochs: f32, most: f32| {
             (epochs * (1e5 / words.max(1) as f32).powf(0.4)).clamp(epochs / 2.0, most).round() as usize
@@ -112,7 +112,7 @@ impl TrainingOptions {
         };
         let epochs = self.epochs.map_or(epochs, usize::from);
         let tuned = self.tuned_epochs.map_or(
-            if self.method == Method::Context && !is_tuned { by_size(3.5, 10.0) } else { 0 },
+            if self.method == Method::Context && is_tunable { by_size(3.5, 10.0) } else { 0 },
             usize::from,
         );
         let schedule = Schedule {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anlam_io::Run;
 use anlam_io::input::{Inputs, TextBlock};
-use anlam_nn::encoder::{Embedder, Encoder, Pooling, Purpose};
+use anlam_nn::encoder::{AnyEncoder, Pooling};
 use anlam_nn::{Backend, BackendOptions};
 use anlam_vectors::Vectors;
 use anlam_vectors::documents::Documents;
@@ -47,7 +47,7 @@ pub struct EmbedOptions {
     /// How an encoder's tokens become one vector [default: a sentence-transformers model's own way, else mean]
     #[arg(long, value_enum)]
     pub pooling: Option<Pooling>,
-    /// The encoder's layer: 0 for the embeddings, -1 for the last [default: -1]
+    /// The encoder's layer: 0 for the embeddings, -1 for the last [default: -1; for an ELMo, the mean of all]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub layer: Option<isize>,
     /// How to run an encoder.
@@ -65,7 +65,7 @@ pub struct TextEmbedder {
 enum Model {
     Words(Box<Vectors>),
     Documents(Box<Documents>),
-    Encoder { encoder: Box<Encoder>, backend: Backend, layer: Option<isize>, pooling: Option<Pooling> },
+    Encoder { encoder: AnyEncoder, backend: Backend, layer: Option<isize>, pooling: Option<Pooling> },
 }
 
 impl From<Vectors> for TextEmbedder {
@@ -79,10 +79,10 @@ impl TextEmbedder {
     pub fn open(options: &EmbedOptions, run: &Run) -> Result<Self> {
         let (backend, &EmbedOptions { level, layer, .. }) = (options.backend.open()?, options);
         if is_encoder(&options.model) {
-            let encoder = Box::new(Located::find(&options.model, run)?.open(Purpose::States, &backend)?);
+            let encoder = Located::find(&options.model, run)?.open_any(&backend)?;
             // A word's vector is never a sentence model's own output, so that model's settings are not read.
             let pooling = options.pooling.or((level == Level::Word).then_some(Pooling::Mean));
-            let dim = Embedder::new(&encoder, &backend, layer, pooling)?.text_dim();
+            let dim = encoder.embedder(&backend, layer, pooling)?.text_dim();
             return Ok(Self { model: Model::Encoder { encoder, backend, layer, pooling }, level, dim });
         }
         if layer.is_some() || options.pooling.is_some_and(|pooling| pooling != Pooling::Mean) {
@@ -119,7 +119,7 @@ impl TextEmbedder {
             Model::Words(vectors) => Ok(average(vectors, texts, words)),
             Model::Documents(documents) => Ok(documents.embed(texts)?),
             Model::Encoder { encoder, backend, layer, pooling } => {
-                let embedder = Embedder::new(encoder, backend, *layer, *pooling)?;
+                let embedder = encoder.embedder(backend, *layer, *pooling)?;
                 Ok(words.map_or_else(|| embedder.texts(texts), |words| embedder.words(texts, words))?)
             }
         }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anlam_io::Run;
 use anlam_nn::Backend;
+use anlam_nn::encoder::elmo::Elmo;
 use anlam_nn::encoder::{Adapter, Config, Encoder, Purpose, Setup};
 
 use crate::Result;
@@ -84,6 +85,7 @@ impl Located {
     pub fn purpose(&self) -> Result<Purpose> {
         match &self.adapter {
             Some(adapter) if adapter.purpose != Purpose::States => Ok(adapter.purpose),
+            _ if Elmo::is_in(&self.folder) => Ok(Purpose::States),
             _ => Ok(Config::read(&self.folder)?.saved_purpose()?),
         }
     }

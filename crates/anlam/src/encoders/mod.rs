@@ -1,4 +1,4 @@
-//! Jobs for transformer encoders: embedding, filling masks, describing and merging.
+//! Jobs for encoders: embedding, filling masks, describing and merging.
 
 mod embed;
 mod locate;
@@ -7,9 +7,11 @@ mod vector_output;
 use std::path::{Path, PathBuf};
 
 use anlam_io::{NewFolder, Run};
-use anlam_nn::encoder::{Encoder, Filler, Purpose, is_model_file};
-use anlam_nn::{Backend, BackendOptions};
+use anlam_nn::encoder::elmo::{self, Elmo};
+use anlam_nn::encoder::{AnyEncoder, Filler, Purpose, is_model_file};
+use anlam_nn::{Backend, BackendOptions, Weight};
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use crate::convert::ConvertOptions;
 use crate::{Error, Result};
@@ -55,33 +57,66 @@ pub struct EncoderInfo {
     pub layers: usize,
     /// The length of a state.
     pub dim: usize,
-    /// The size of its vocabulary.
+    /// The size of its vocabulary, which for an ELMo is of characters.
     pub tokens: usize,
-    /// The most tokens in one sequence.
-    pub positions: usize,
+    /// The most tokens in one sequence, if there is a limit.
+    pub positions: Option<usize>,
     /// The numbers in its weights.
     pub parameters: usize,
     /// The names of its head's outputs, if it classifies.
     pub labels: Vec<String>,
+    /// Its settings, sources and scores, if anlam pretrained it.
+    #[serde(flatten)]
+    pub card: Map<String, Value>,
+}
+
+/// The numbers in `weights`.
+pub(crate) fn parameters(weights: &[Weight]) -> usize {
+    weights.iter().map(|weight| weight.shape().iter().product::<usize>()).sum()
+}
+
+impl Located {
+    /// Opens a transformer or an ELMo, to read its states.
+    pub fn open_any(&self, backend: &Backend) -> Result<AnyEncoder> {
+        if Elmo::is_in(&self.folder) {
+            return Ok(Elmo::open(&self.folder)?.into());
+        }
+        Ok(self.open(Purpose::States, backend)?.into())
+    }
 }
 
 /// Opens all of a model, its own head included, without packing it to run.
-fn open_whole(model: &Path, run: &Run) -> Result<(Located, Encoder, EncoderInfo)> {
+fn open_whole(model: &Path, run: &Run) -> Result<(Located, AnyEncoder, EncoderInfo)> {
     let located = Located::find(model, run)?;
-    let encoder = located.open(located.purpose()?, &Backend::plain_cpu())?;
+    let whole = match located.purpose()? {
+        Purpose::States => located.open_any(&Backend::plain_cpu())?,
+        purpose => located.open(purpose, &Backend::plain_cpu())?.into(),
+    };
+    let (architecture, [layers, tokens], positions, labels, weights, card) = match &whole {
+        AnyEncoder::Transformer(encoder) => {
+            let (config, labels) = (&encoder.config, encoder.labels());
+            let sizes = [config.layers, config.vocabulary];
+            (config.model_type, sizes, Some(config.longest), labels, encoder.weights(), encoder.card())
+        }
+        AnyEncoder::Elmo(elmo) => {
+            let sizes = [elmo.shape.layers, elmo.characters()];
+            (elmo::MODEL_TYPE, sizes, None, &[][..], elmo.weights(), elmo.card.as_ref())
+        }
+    };
     let info = EncoderInfo {
         kind: if located.adapter.is_some() { "adapter" } else { "encoder" },
-        architecture: encoder.config.model_type,
+        architecture,
         base: located.name.clone(),
         revision: located.commit.clone(),
-        layers: encoder.config.layers,
-        dim: encoder.config.hidden,
-        tokens: encoder.config.vocabulary,
-        positions: encoder.config.longest,
-        parameters: encoder.weights().iter().map(|weight| weight.shape().iter().product::<usize>()).sum(),
-        labels: encoder.labels().to_vec(),
+        layers,
+        dim: whole.dim(),
+        tokens,
+        positions,
+        parameters: parameters(weights),
+        labels: labels.to_vec(),
+        card: card.and_then(Value::as_object).cloned().unwrap_or_default(),
     };
-    Ok((located, encoder, info))
+    Ok((located, whole, info))
 }
 
 pub(crate) fn describe_encoder(model: &Path, run: &Run) -> Result<EncoderInfo> {
@@ -103,7 +138,10 @@ pub fn convert_encoder(options: &ConvertOptions, run: &Run) -> Result<EncoderInf
             options.force,
             is_model_file,
         )?;
-        encoder.save(&folder)?;
+        match encoder {
+            AnyEncoder::Transformer(encoder) => encoder.save(&folder)?,
+            AnyEncoder::Elmo(elmo) => elmo.save(&folder)?,
+        }
         folder.commit()?;
         Ok(info)
     })

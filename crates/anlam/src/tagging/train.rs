@@ -35,7 +35,7 @@ pub struct TrainTaggerOptions {
     /// The word vectors to read words with; an int8 copy goes into the model
     #[arg(long, value_name = "MODEL", default_value = BUNDLED_VECTORS)]
     pub vectors: PathBuf,
-    /// For context: an encoder, or a context tagger whose tuned encoder to share [default: hf:dbmdz/bert-base-turkish-cased]
+    /// For context and bilstm: an encoder, or a context tagger whose tuned encoder to share [default for context: hf:dbmdz/bert-base-turkish-cased]
     #[arg(long, value_name = "MODEL")]
     pub encoder: Option<PathBuf>,
     /// A table of entity types and their new names; one renamed O is dropped
@@ -74,7 +74,8 @@ pub(super) fn read_all<'a>(
 fn find_encoder(options: &TrainTaggerOptions, run: &Run) -> Result<Option<TaggerEncoder>> {
     let model = match (options.training.method, options.encoder.as_deref()) {
         (Method::Context, model) => model.unwrap_or(Path::new(BERTURK)),
-        (_, Some(_)) => return Err(Error::Usage("--encoder needs --method context".into())),
+        (Method::Bilstm, Some(model)) => model,
+        (_, Some(_)) => return Err(Error::Usage("--encoder needs --method context or bilstm".into())),
         (_, None) => return Ok(None),
     };
     let refuse = |problem| Err(anlam_io::Error::content(model, problem).into());
