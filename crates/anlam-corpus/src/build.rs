@@ -21,6 +21,8 @@ type Chunks<'a> = Box<dyn Iterator<Item = Result<Vec<u8>>> + Send + 'a>;
 pub struct Recipe {
     /// Whether lines in other languages stay.
     pub any_language: bool,
+    /// If the texts are tweets, the tokens that one needs to stay.
+    pub tweet_tokens: Option<usize>,
     /// Whether each digit of a number becomes `0`.
     pub fold_numbers: bool,
     /// Which pairs of words to join with `_`, if any.

@@ -1,7 +1,7 @@
 //! Turns one block of input into clean lines, and counts what it leaves out.
 
 use anlam_io::input::{Layout, TextBlock};
-use anlam_text::{TokenKind, compose, is_damaged, tokens};
+use anlam_text::{TokenKind, compose, is_damaged, tokens, tweets};
 
 use crate::language::{self, Verdict};
 use crate::markup::{self, Syntax};
@@ -12,6 +12,9 @@ pub fn clean_block(block: &TextBlock, recipe: &Recipe) -> (String, Summary) {
     let kept = String::with_capacity(block.as_str().len());
     let mut cleaner = Cleaner { recipe, kept, counts: Summary::default() };
     match block.layout() {
+        Layout::Lines | Layout::Cells if let Some(fewest_tokens) = recipe.tweet_tokens => {
+            block.records().for_each(|tweet| cleaner.add_tweet(tweet, fewest_tokens))
+        }
         // All at once, since markup may span lines.
         Layout::Lines | Layout::Sentences => {
             cleaner.add_document(without_last_newline(block.as_str()), Syntax::Text)
@@ -80,21 +83,49 @@ impl Cleaner<'_> {
     }
 
     fn add_line(&mut self, line: &str) {
-        let dropped = &mut self.counts.dropped;
         if is_damaged(line) {
-            return dropped.damaged += 1;
+            return self.counts.dropped.damaged += 1;
         }
         let line = spacing::tidy(line);
         let line = compose(&line);
-        match language::judge(&line) {
-            Verdict::NoWords => return dropped.no_words += 1,
-            Verdict::Foreign if !self.recipe.any_language => return dropped.not_turkish += 1,
-            _ => self.counts.lines_out += 1,
+        if self.passes_language(&line) {
+            self.keep(&line);
         }
+    }
+
+    /// A tweet is one line however many it has, and nothing in it is markup.
+    fn add_tweet(&mut self, tweet: &str, fewest_tokens: usize) {
+        self.counts.lines_in += 1;
+        let dropped = &mut self.counts.dropped;
+        if spacing::is_blank(tweet) {
+            dropped.blank += 1;
+        } else if is_damaged(tweet) {
+            dropped.damaged += 1;
+        } else if tweets::is_retweet(tweet) {
+            dropped.retweet += 1;
+        } else if tweets::length(tweet) < fewest_tokens {
+            dropped.short += 1;
+        } else if self.passes_language(&compose(&html_escape::decode_html_entities(tweet))) {
+            self.keep(&tweets::normalize(tweet));
+        }
+    }
+
+    /// Counts the line as dropped if it does not.
+    fn passes_language(&mut self, line: &str) -> bool {
+        match language::judge(line) {
+            Verdict::NoWords => self.counts.dropped.no_words += 1,
+            Verdict::Foreign if !self.recipe.any_language => self.counts.dropped.not_turkish += 1,
+            _ => return true,
+        }
+        false
+    }
+
+    fn keep(&mut self, line: &str) {
+        self.counts.lines_out += 1;
         if self.recipe.fold_numbers {
-            push_folded(&line, &mut self.kept);
+            push_folded(line, &mut self.kept);
         } else {
-            self.kept.push_str(&line);
+            self.kept.push_str(line);
         }
         self.kept.push('\n');
     }

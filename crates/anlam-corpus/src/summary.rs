@@ -13,7 +13,7 @@ pub struct Summary {
     pub articles: u64,
     /// The redirects, and the pages of wiki dumps that are not articles.
     pub pages_skipped: u64,
-    /// The lines of plain text, table cells and articles, and the paragraphs of web pages.
+    /// The lines of plain text, table cells and articles, and the paragraphs of web pages. A tweet is one line.
     pub lines_in: u64,
     /// The lines that were left out, by reason.
     pub dropped: Dropped,
@@ -36,6 +36,10 @@ pub struct Dropped {
     pub markup: u64,
     /// Decoded wrongly somewhere on its way.
     pub damaged: u64,
+    /// A tweet that passes on another.
+    pub retweet: u64,
+    /// A tweet with too few tokens.
+    pub short: u64,
     /// No letters outside addresses, mentions and hashtags.
     pub no_words: u64,
     /// In another language.
@@ -53,6 +57,8 @@ impl Summary {
         self.dropped.blank += block.dropped.blank;
         self.dropped.markup += block.dropped.markup;
         self.dropped.damaged += block.dropped.damaged;
+        self.dropped.retweet += block.dropped.retweet;
+        self.dropped.short += block.dropped.short;
         self.dropped.no_words += block.dropped.no_words;
         self.dropped.not_turkish += block.dropped.not_turkish;
     }

@@ -33,9 +33,10 @@ pub fn merge(models: &[(String, Vectors)], method: MergeMethod, run: &Run) -> Re
         MergeMethod::Average => average(models, &vocabulary, run)?,
         MergeMethod::Concatenate => concatenate(models, &vocabulary, run),
     };
-    let all_turkish = vectors().all(|model| model.card.preprocessing == Preprocessing::Turkish);
+    let preprocessings = || vectors().map(|model| model.card.preprocessing);
+    let shared = preprocessings().next().filter(|&first| preprocessings().all(|other| other == first));
     let card = Card {
-        preprocessing: if all_turkish { Preprocessing::Turkish } else { Preprocessing::Whitespace },
+        preprocessing: shared.unwrap_or(Preprocessing::Whitespace),
         settings: [("merge".to_owned(), serde_json::json!(method))].into_iter().collect(),
         sources: models.iter().map(|(name, _)| name.clone()).collect(),
         ..Card::default()

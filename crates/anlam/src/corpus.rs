@@ -23,6 +23,12 @@ pub struct CorpusOptions {
     /// Keep lines that are not Turkish
     #[arg(long)]
     pub any_language: bool,
+    /// Read each row as a tweet: drop retweets and short tweets, and tag the rest as `normalize --tweet` does
+    #[arg(long, alias = "tweets")]
+    pub tweet: bool,
+    /// The words, numbers, mentions, links, hashtags and emoji that a tweet needs to stay
+    #[arg(long, value_name = "N", default_value_t = 10, requires = "tweet")]
+    pub min_tokens: usize,
     /// Write each digit of a number as 0, so that all years are one word: 0000
     #[arg(long)]
     pub fold_numbers: bool,
@@ -57,6 +63,7 @@ pub fn build_corpus(options: &CorpusOptions, run: &Run) -> Result<Summary> {
     let phrases = PhraseRule { threshold: options.phrase_threshold, min_count: options.phrase_min_count };
     let recipe = Recipe {
         any_language: options.any_language,
+        tweet_tokens: options.tweet.then_some(options.min_tokens),
         fold_numbers: options.fold_numbers,
         phrases: options.phrases.then_some(phrases),
         memory_bytes: options.memory.saturating_mul(1 << 20),

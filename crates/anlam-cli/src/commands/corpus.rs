@@ -10,7 +10,7 @@ use crate::context::Context;
 pub enum Command {
     /// Turn raw text, tables, web pages or a Wikipedia dump into a clean, shuffled training text
     #[command(
-        after_help = "Example:\n  anlam corpus trwiki-latest-pages-articles.xml.bz2 haberler/ -o corpus.txt.zst"
+        after_help = "Examples:\n  anlam corpus trwiki-latest-pages-articles.xml.bz2 haberler/ -o corpus.txt.zst\n  anlam corpus tweets.jsonl --tweet -o tweets.txt"
     )]
     Corpus(CorpusOptions),
 }
@@ -37,6 +37,8 @@ fn print_summary(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         ("  blank", Some(dropped.blank)),
         ("  markup", Some(dropped.markup)),
         ("  damaged", Some(dropped.damaged)),
+        ("  retweet", if_any(dropped.retweet)),
+        ("  short", if_any(dropped.short)),
         ("  no words", Some(dropped.no_words)),
         ("  not Turkish", Some(dropped.not_turkish)),
         ("  duplicate", Some(dropped.duplicate)),

@@ -13,10 +13,11 @@ pub enum Command {
   echo \"Dr. Kaya 4. oldu. Sevindik!\" | anlam tokenize
   anlam tokenize news.txt.gz --format conllu -o news.conllu")]
     Tokenize(TokenizeOptions),
-    /// Repair combining marks; lower-case, stem or restore Turkish letters
+    /// Repair combining marks; lower-case, stem, restore Turkish letters or tag the parts of tweets
     #[command(after_help = "Examples:
   echo \"Yarin OGLEN gel.\" | anlam normalize --restore-diacritics
-  anlam normalize reviews.csv --text-column yorum --stem --lower -o stems.txt")]
+  anlam normalize reviews.csv --text-column yorum --stem --lower -o stems.txt
+  anlam normalize tweets.xlsx --tweet --split-hashtags --lower -o clean.xlsx")]
     Normalize(NormalizeOptions),
 }
 

@@ -43,8 +43,7 @@ fn every_line_is_kept_or_counted_under_one_reason() {
     let kept =
         ["Bugün hava çok güzel.", "Evet.", "Kargo geç geldi.", "Tek paragraf.", "yarin ogleden sonra gel"];
     assert_eq!(sorted_lines(&sandbox, "out.txt"), kept);
-    let dropped =
-        json!({"blank": 1, "markup": 1, "damaged": 2, "no_words": 1, "not_turkish": 1, "duplicate": 2});
+    let dropped = json!({"blank": 1, "markup": 1, "damaged": 2, "retweet": 0, "short": 0, "no_words": 1, "not_turkish": 1, "duplicate": 2});
     assert_eq!(summary["dropped"], dropped);
     assert_eq!((&summary["files_skipped"], &summary["words_out"]), (&json!(1), &json!(14)));
     assert_eq!(corpus(&sandbox, &["raw", "--any-language"])["lines_out"], 6);

@@ -4,14 +4,18 @@ mod bertweet;
 mod emoji_names;
 mod entities;
 mod escapes;
+mod hashtags;
 mod runs;
 pub(crate) mod words;
 
 pub use bertweet::BertweetPreprocessor;
 use entities::{Entity, Part, for_each_part};
+pub use hashtags::HashtagSplitter;
 use runs::{Run, for_each_run};
 
 use crate::characters::{is_gap, is_invisible};
+use crate::preprocessing::is_learned;
+use crate::tokens;
 
 /// Every tag that [`normalize`] writes. A subword tokenizer should keep each one whole.
 pub const TAGS: [&str; 10] = [
@@ -52,6 +56,33 @@ pub fn normalize_with(tweet: &str, push_hashtag: impl Fn(&str, &mut String)) -> 
     });
     out.truncate(out.trim_end_matches(' ').len());
     out
+}
+
+/// `tweet` unescaped, after `edit` has seen all of it but its cashtags. Stemming and restoring letters leave
+/// the other entities alone by themselves, but would take a ticker or an escape for a word.
+pub fn edit_words(tweet: &str, edit: impl Fn(&str) -> String) -> String {
+    let tweet = escapes::cleaned(tweet);
+    let (mut edited, mut words) = (String::new(), String::new());
+    for_each_part(&tweet, |part| match part {
+        Part::Entity(Entity::Cashtag, cashtag) => {
+            edited.extend([&edit(&std::mem::take(&mut words)), cashtag])
+        }
+        Part::Entity(_, text) | Part::Text(text) => words.push_str(text),
+    });
+    edited + &edit(&words)
+}
+
+/// Whether `tweet` passes on another's: `RT @name: ...`.
+pub fn is_retweet(tweet: &str) -> bool {
+    let start = tweet.trim_start_matches(|first| is_gap(first) || first == '"');
+    start
+        .split_at_checked(2)
+        .is_some_and(|(mark, rest)| mark.eq_ignore_ascii_case("RT") && rest.trim_start().starts_with('@'))
+}
+
+/// How many words, numbers and entities `tweet` has.
+pub fn length(tweet: &str) -> usize {
+    tokens(&escapes::cleaned(tweet)).filter(|token| is_learned(token.kind)).count()
 }
 
 fn end_word(out: &mut String) {

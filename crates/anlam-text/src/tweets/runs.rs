@@ -46,7 +46,7 @@ pub(super) fn for_each_run<'a>(tweet: &'a str, mut visit: impl FnMut(Run<'a>)) {
 #[inline(always)]
 fn is_mark(byte: u8, next: u8) -> bool {
     // The lead bytes C3 to C5 are those of Latin letters.
-    let is_foreign = (byte == 0xc2) | (byte > 0xc5) | (byte < b' ') | (byte == 0x7f);
+    let is_foreign = (byte == 0xc2) | (byte > 0xc5) | byte.is_ascii_control();
     let is_sign = (byte == b'@') | (byte == b'#') | (byte == b'$') | (byte == b'&') | (byte == b'<');
     let joins = ((byte == b'.') & (next >= b'0')) | ((byte == b':') & (next == b'/'));
     is_foreign | is_sign | joins | ((byte == b' ') & (next == b' '))

@@ -77,6 +77,17 @@ fn bertweet_gets_the_faults_that_it_learned() {
     }
 }
 
+fn splitter() -> HashtagSplitter {
+    HashtagSplitter::new([("çok", 50), ("güzel", 30), ("gün", 20), ("Ordu'da", 5), ("a", 9)])
+}
+
+#[test]
+fn a_hashtag_splits_into_listed_words_and_keeps_its_spelling() {
+    assert_eq!(splitter().split("COKGÜZELORDUDA"), ["COK", "GÜZEL", "ORDUDA"]);
+    assert_eq!(splitter().split("çokxyzgün2023"), ["çok", "xyz", "gün", "2023"]);
+    assert_eq!(splitter().split("ÇokgüzelGün"), ["Çokgüzel", "Gün"]);
+}
+
 const PIECES: &str = "(@ali_1|#Seçim|\\$BTC|\\$5|a@b\\.com|https://t\\.co/x|ornek\\.com|😂|❤️|🇹🇷|👩‍💻|\u{1fc00}|IŞIK|iyi|12|&amp;)";
 
 proptest! {
@@ -89,6 +100,7 @@ proptest! {
         let normalized = normalize(&tweet);
         prop_assert_eq!(normalized.split_whitespace().collect::<Vec<_>>().join(" "), normalized);
         prop_assert!(words(&tweet).iter().all(|word| !word.contains(' ')));
+        prop_assert_eq!(splitter().split(&tweet).concat(), tweet.replace('_', ""));
         prop_assert!(!bertweet().apply(&tweet).contains("  "));
     }
 
