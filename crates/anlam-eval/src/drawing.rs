@@ -45,6 +45,10 @@ pub(crate) enum Shape {
         center: Point,
         radius: f32,
     },
+    Rectangle {
+        min: Point,
+        max: Point,
+    },
     /// `at` is the left end of the baseline.
     Text {
         at: Point,
@@ -66,6 +70,10 @@ impl Drawing {
 
     pub fn dot(&mut self, color: Color, center: Point, radius: f32) {
         self.shapes.push((color, Shape::Dot { center, radius }));
+    }
+
+    pub fn rectangle(&mut self, color: Color, min: Point, max: Point) {
+        self.shapes.push((color, Shape::Rectangle { min, max }));
     }
 
     pub fn text(&mut self, color: Color, at: Point, text: &str) {
@@ -101,6 +109,11 @@ impl Drawing {
             ),
             Shape::Dot { center: [x, y], radius } => {
                 format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\" fill=\"{color}\"/>\n")
+            }
+            Shape::Rectangle { min: [left, top], max: [right, bottom] } => {
+                format!(
+                    "<path d=\"M{left:.1} {top:.1}H{right:.1}V{bottom:.1}H{left:.1}z\" fill=\"{color}\"/>\n"
+                )
             }
             Shape::Text { at: [x, y], text } => {
                 format!("<text x=\"{x:.1}\" y=\"{y:.1}\" fill=\"{color}\">{}</text>\n", escape_markup(text))

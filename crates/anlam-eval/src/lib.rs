@@ -10,6 +10,7 @@ mod plot;
 mod report;
 mod results;
 mod summary;
+mod timeline;
 
 pub use bootstrap::{Bootstrap, Estimate, Tally};
 pub use classes::{ClassScorer, Decision};
@@ -18,3 +19,4 @@ pub use folds::stratified_folds;
 pub use plot::{Projection, WordPlot, WordPoint};
 pub use report::{Comparison, Report, ReportFormat, Standing, metric_family};
 pub use results::{Listing, Resamples, Results, Score, number_repeats, without_extension};
+pub use timeline::{Day, Extreme, Timeline};

@@ -1,7 +1,10 @@
 //! `eval`, `report` and `plot`.
 
 use anlam::classify::{EvalClassifierOptions, eval_classifier};
-use anlam::eval::{EvalVectorsOptions, PlotWordsOptions, ReportOptions, eval_vectors, plot_words, report};
+use anlam::eval::{
+    EvalVectorsOptions, PlotTimelineOptions, PlotWordsOptions, ReportOptions, eval_vectors, plot_timeline,
+    plot_words, report, timeline_table,
+};
 use anlam::tagging::{EvalTaggerOptions, eval_tagger};
 
 use crate::context::Context;
@@ -24,13 +27,12 @@ pub enum Command {
 #[derive(clap::Subcommand)]
 pub enum Eval {
     /// Score word vectors on analogies and word similarity
-    #[command(
-        after_help = "With no --analogy, --similarity or --probe, the five standard benchmarks are run.
+    #[command(after_help = "With no task named, the five standard benchmarks are run.
 
 Examples:
   anlam data get benchmarks && anlam eval vectors m.anlam
-  anlam eval vectors m.anlam cc.tr.300.vec --analogy questions/ --similarity pairs.txt -o result.json"
-    )]
+  anlam eval vectors m.anlam cc.tr.300.vec --analogy questions/ --similarity pairs.txt -o result.json
+  anlam eval vectors m.anlam hf:FacebookAI/xlm-roberta-base --emotions emotag1200 --groups groups.txt --plot groups.svg")]
     Vectors(EvalVectorsOptions),
     /// Score a tagger on annotated sentences
     #[command(after_help = "Examples:
@@ -52,6 +54,11 @@ pub enum Plot {
   anlam plot words "meyve: elma armut kiraz" "hayvan: at inek koyun" -o words.svg
   anlam plot words --file groups.txt -m m.anlam --method tsne -o words.png"#)]
     Words(PlotWordsOptions),
+    /// Draw the daily mean sentiment or share of a label, and mark the days that stand out
+    #[command(after_help = "Examples:
+  anlam plot timeline labelled.xlsx -o mood.svg
+  anlam plot timeline labelled.csv --date-column tarih --share offensive -o abuse.png --table days.xlsx")]
+    Timeline(Box<PlotTimelineOptions>),
 }
 
 impl Command {
@@ -93,6 +100,12 @@ impl Command {
             Self::Plot(Plot::Words(options)) => {
                 let plot = plot_words(&PlotWordsOptions { seed, encoding, ..options }, &context.run)?;
                 context.print(&plot, |_| Ok(()))
+            }
+            Self::Plot(Plot::Timeline(mut options)) => {
+                options.input.encoding = encoding;
+                let timeline = plot_timeline(&options, &context.run)?;
+                let table = if options.table.is_none() { timeline_table(&timeline)? } else { Vec::new() };
+                context.print(&timeline, |out| out.write_all(&table))
             }
         }
     }

@@ -1,7 +1,7 @@
 //! A scatter plot of labelled words.
 
 mod labels;
-mod png;
+pub(crate) mod png;
 mod projection;
 
 use std::io::{self, Write};

@@ -15,7 +15,7 @@ struct Canvas {
     pixels: Vec<[u8; 3]>,
 }
 
-pub(super) fn write(drawing: &Drawing, out: impl Write) -> io::Result<()> {
+pub(crate) fn write(drawing: &Drawing, out: impl Write) -> io::Result<()> {
     let size = drawing.size.map(|length| (length.ceil() * ZOOM) as usize);
     let mut canvas = Canvas { size, pixels: vec![Color::PAPER.0; size[0] * size[1]] };
     let zoomed = |point: &Point| point.map(|at| at * ZOOM);
@@ -27,6 +27,7 @@ pub(super) fn write(drawing: &Drawing, out: impl Write) -> io::Result<()> {
             Shape::Dot { center, radius } => {
                 canvas.stroke(*color, zoomed(center), zoomed(center), radius * ZOOM)
             }
+            Shape::Rectangle { min, max } => canvas.fill(*color, zoomed(min), zoomed(max)),
             Shape::Text { at, text } => canvas.text(*color, zoomed(at), text),
         }
     }
@@ -60,6 +61,15 @@ impl Canvas {
                 let (px, py) = (x as f32 + 0.5 - from[0], y as f32 + 0.5 - from[1]);
                 let along = ((px * dx + py * dy) / (dx * dx + dy * dy).max(1e-6)).clamp(0.0, 1.0);
                 self.blend(color, [x, y], radius + 0.5 - (px - along * dx).hypot(py - along * dy));
+            }
+        }
+    }
+
+    fn fill(&mut self, color: Color, min: Point, max: Point) {
+        let covered = |axis: usize, at: i32| max[axis].min(at as f32 + 1.0) - min[axis].max(at as f32);
+        for y in min[1] as i32..=max[1] as i32 {
+            for x in min[0] as i32..=max[0] as i32 {
+                self.blend(color, [x, y], covered(0, x) * covered(1, y));
             }
         }
     }

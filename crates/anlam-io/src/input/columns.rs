@@ -1,4 +1,4 @@
-//! Picks the text column and the label column, by name or number.
+//! Picks the columns of texts, labels and dates, by name or number.
 
 /// Headers that mean "the text", folded, the likeliest first.
 const USUAL_NAMES: &[&str] = &[
@@ -64,6 +64,50 @@ const LABEL_NAMES: &[&str] = &[
     "tur",
 ];
 
+/// Headers that mean "the date", likewise.
+const DATE_NAMES: &[&str] = &[
+    "createdat",
+    "tweetcreatedat",
+    "date",
+    "tarih",
+    "datetime",
+    "tarihsaat",
+    "tarihvesaat",
+    "tweetdate",
+    "tweettarihi",
+    "paylasimtarihi",
+    "olusturulmatarihi",
+    "yayintarihi",
+    "publishedat",
+    "timestamp",
+    "tweettime",
+    "zaman",
+    "time",
+    "gun",
+    "day",
+];
+
+/// The column that a job reads a table for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum MainColumn {
+    /// The one with the texts.
+    #[default]
+    Text,
+    /// The one with the dates.
+    Date,
+}
+
+impl MainColumn {
+    fn usual_names(self) -> &'static [&'static str] {
+        if self == Self::Date { DATE_NAMES } else { USUAL_NAMES }
+    }
+
+    /// What it holds, and the option that names it.
+    pub(super) fn described(self) -> (&'static str, &'static str) {
+        if self == Self::Date { ("the dates", "--date-column") } else { ("the text", "--text-column") }
+    }
+}
+
 fn find(names: &[String], wanted: Option<&str>, usual: &[&str]) -> Option<usize> {
     let folded: Vec<_> = names.iter().map(|name| fold(name)).collect();
     let position = |wanted: &str| folded.iter().position(|name| !name.is_empty() && name == wanted);
@@ -73,14 +117,17 @@ fn find(names: &[String], wanted: Option<&str>, usual: &[&str]) -> Option<usize>
     }
 }
 
-/// The column among `names` that is called `wanted`, or without `wanted` has a usual name for text.
-pub(super) fn find_named(names: &[String], wanted: Option<&str>) -> Option<usize> {
-    find(names, wanted, USUAL_NAMES)
+/// The column among `names` that is called `wanted`, or without `wanted` has a usual name for `main`.
+pub(super) fn find_named(names: &[String], wanted: Option<&str>, main: MainColumn) -> Option<usize> {
+    find(names, wanted, main.usual_names())
 }
 
 /// Whether `names` are surely a header.
-pub(super) fn has_known_name(names: &[String], wanted: Option<&str>) -> bool {
-    find_named(names, wanted).or(find_named(names, None)).or(find(names, None, LABEL_NAMES)).is_some()
+pub(super) fn has_known_name(names: &[String], wanted: Option<&str>, main: MainColumn) -> bool {
+    find_named(names, wanted, main)
+        .or(find(names, None, USUAL_NAMES))
+        .or(find(names, None, LABEL_NAMES))
+        .is_some()
 }
 
 /// The place among `names` that `wanted` gives by number or by name.
@@ -100,14 +147,16 @@ fn beside(names: &[String], column: usize) -> Option<usize> {
     (names.len() == 2).then(|| 1 - column).filter(|other| !is_id(other))
 }
 
-/// The text column among `names`, or what to tell the user.
-pub(super) fn choose(names: &[String], wanted: Option<&str>) -> Result<usize, String> {
+/// The `main` column among `names`, or what to tell the user.
+pub(super) fn choose(names: &[String], wanted: Option<&str>, main: MainColumn) -> Result<usize, String> {
+    let (content, option) = main.described();
     if let Some(wanted) = wanted {
-        return require(names, wanted, "--text-column");
+        return require(names, wanted, option);
     }
     let beside_label = || find(names, None, LABEL_NAMES).and_then(|label| beside(names, label));
-    let found = (names.len() == 1).then_some(0).or_else(|| find_named(names, None)).or_else(beside_label);
-    found.ok_or_else(|| ask("cannot tell which column holds the text", "--text-column", names))
+    let found =
+        (names.len() == 1).then_some(0).or_else(|| find_named(names, None, main)).or_else(beside_label);
+    found.ok_or_else(|| ask(&format!("cannot tell which column holds {content}"), option, names))
 }
 
 /// The label column among `names`, or what to tell the user.
@@ -119,6 +168,13 @@ pub(super) fn choose_label(names: &[String], wanted: Option<&str>, text: usize) 
     };
     let unclear = || ask("cannot tell which column holds the labels", "--label-column", names);
     found.filter(|&label| label != text).ok_or_else(unclear)
+}
+
+/// As [`choose_label`], but the column that a classifier added goes before the table's own.
+pub(super) fn choose_predicted(names: &[String], wanted: Option<&str>, main: usize) -> Result<usize, String> {
+    let predicted =
+        find(names, None, &["predictedlabel", "prediction", "tahmin"]).filter(|_| wanted.is_none());
+    predicted.map_or_else(|| choose_label(names, wanted, main), Ok)
 }
 
 pub(super) fn ask(problem: &str, option: &str, names: &[String]) -> String {
@@ -135,7 +191,7 @@ fn list(names: &[String]) -> String {
 }
 
 /// Makes `İÇERİK`, `Içerik ` and `icerik` one name, and `full_text` and `Full Text` another.
-fn fold(name: &str) -> String {
+pub(super) fn fold(name: &str) -> String {
     let plain = |letter| "çğıöşüâîû".chars().zip("cgiosuaiu".chars()).find(|pair| pair.0 == letter);
     let letters = name.chars().flat_map(char::to_lowercase).filter(|letter| letter.is_alphanumeric());
     letters.map(|letter| plain(letter).map_or(letter, |pair| pair.1)).collect()

@@ -13,8 +13,7 @@ const MOST_TITLE_ROWS: usize = 20;
 
 /// Which of `samples` splits the table rightly, and how many title rows it starts with. `None` for one column.
 pub(super) fn locate(samples: &[Sample], options: &InputOptions) -> Option<(usize, usize)> {
-    let named =
-        if options.no_header { None } else { find_named_header(samples, options.text_column.as_deref()) };
+    let named = if options.no_header { None } else { find_named_header(samples, options) };
     named.or_else(|| Some((0, find_first_row(&samples[0], options.no_header)?)))
 }
 
@@ -28,10 +27,11 @@ pub(super) fn read(
     run: &Run,
 ) -> Result<Header> {
     let wanted = options.text_column.as_deref();
-    let text_column = columns::choose(&names, wanted).map_err(|why| Error::line(path, line, why))?;
+    let text_column =
+        columns::choose(&names, wanted, options.main).map_err(|why| Error::line(path, line, why))?;
     if titles > 0 {
         run.note(format_args!("{}: skipped the title above the header on line {line}", path.display()));
-    } else if !options.no_header && !columns::has_known_name(&names, wanted) {
+    } else if !options.no_header && !columns::has_known_name(&names, wanted, options.main) {
         run.note(format_args!(
             "{}: took line {line} as the header; pass --no-header if it is data",
             path.display()
@@ -45,8 +45,8 @@ pub(super) fn read(
 
 /// The sample and the row in it that name the text column. The fullest such row wins, so that a title
 /// which happens to be that name is not taken for the header.
-fn find_named_header(samples: &[Sample], wanted: Option<&str>) -> Option<(usize, usize)> {
-    let wanted = wanted.filter(|wanted| columns::number(wanted).is_none());
+fn find_named_header(samples: &[Sample], options: &InputOptions) -> Option<(usize, usize)> {
+    let wanted = options.text_column.as_deref().filter(|wanted| columns::number(wanted).is_none());
     let places = samples
         .iter()
         .enumerate()
@@ -64,7 +64,9 @@ fn find_named_header(samples: &[Sample], wanted: Option<&str>) -> Option<(usize,
         };
         // With a wrong separator, `id;text` is one cell that may fold to a name.
         let is_whole = header.fields.len() > 1 || samples[0].split_rows() < samples[0].rows.len();
-        is_whole && above.iter().all(is_title) && columns::find_named(&header.fields, wanted).is_some()
+        is_whole
+            && above.iter().all(is_title)
+            && columns::find_named(&header.fields, wanted, options.main).is_some()
     });
     headers.min_by_key(|&(sample, row)| {
         let header = &samples[sample].rows[row];

@@ -35,7 +35,7 @@ impl JsonLines {
             }
         }
         let keys: Vec<_> = keys.into_iter().map(|(key, _)| key).collect();
-        let (key, text_column) = match columns::choose(&keys, options.text_column.as_deref()) {
+        let (key, text_column) = match columns::choose(&keys, options.text_column.as_deref(), options.main) {
             Ok(column) => (keys[column].clone(), column),
             Err(_) if keys.is_empty() => Default::default(),
             Err(problem) => return Err(Error::content(lines.path(), problem)),

@@ -6,6 +6,8 @@
 mod blocks;
 mod bytes;
 mod columns;
+mod dated;
+mod dates;
 mod documents;
 mod header;
 mod json_lines;
@@ -24,6 +26,10 @@ mod workbook;
 
 pub use blocks::TextBlock;
 pub use bytes::{is_compressed, open_bytes};
+pub use columns::MainColumn;
+pub use dated::{DailyLabels, DatedOptions, count_daily_labels};
+pub use dates::Calendar;
+pub use jiff::civil::Date;
 pub use labelled::{LabelledOptions, LabelledText, read_labelled};
 pub use ordered::map_in_order;
 pub use paths::Inputs;
@@ -48,6 +54,9 @@ pub struct InputOptions {
     /// The sheet of a workbook: a name, or a number from 1 [default: the one with texts]
     #[arg(long, value_name = "SHEET")]
     pub sheet: Option<String>,
+    /// What the job looks for in a table. It takes the place of the texts.
+    #[arg(skip)]
+    pub main: MainColumn,
 }
 
 #[cfg(test)]

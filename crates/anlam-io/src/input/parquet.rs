@@ -33,8 +33,8 @@ pub(super) fn open(
         (reader.metadata().file_metadata().schema(), reader.metadata().file_metadata().num_rows());
     let mut fields = schema.get_fields().to_vec();
     let mut names: Vec<_> = fields.iter().map(|field| field.name().to_owned()).collect();
-    let mut text_column =
-        columns::choose(&names, options.text_column.as_deref()).map_err(|why| Error::content(path, why))?;
+    let mut text_column = columns::choose(&names, options.text_column.as_deref(), options.main)
+        .map_err(|why| Error::content(path, why))?;
     if fields[text_column].is_group() {
         let problem = format!(
             "\"{}\" holds lists or objects; give --text-column a column with text",

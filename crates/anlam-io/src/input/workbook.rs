@@ -81,8 +81,9 @@ fn choose_sheet(workbook: &mut Workbook, path: &Path, options: &InputOptions, ru
             rows.len() < SAMPLE_ROWS
         };
         read_rows(workbook, &sheet.name, &mut keep).map_err(|error| damaged(path, error))?;
-        let is_header =
-            |row: &Row| columns::find_named(&row.fields, options.text_column.as_deref()).is_some();
+        let is_header = |row: &Row| {
+            columns::find_named(&row.fields, options.text_column.as_deref(), options.main).is_some()
+        };
         filled.extend((!rows.is_empty()).then_some(&sheet.name));
         with_texts.extend(sample(rows.iter()).rows.iter().any(is_header).then_some(&sheet.name));
     }
@@ -93,7 +94,7 @@ fn choose_sheet(workbook: &mut Workbook, path: &Path, options: &InputOptions, ru
             run.note(format_args!("{}: read the sheet \"{only}\"; --sheet chooses another", path.display()));
             Ok(only.clone())
         }
-        _ => Err(unclear("cannot tell which sheet holds the texts")),
+        _ => Err(unclear(&format!("cannot tell which sheet holds {}", options.main.described().0))),
     }
 }
 

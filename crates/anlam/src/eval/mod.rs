@@ -4,13 +4,16 @@ mod plot;
 pub(crate) mod probe;
 mod report;
 mod result_file;
+mod timeline;
 mod vectors;
 mod word_groups;
 
 pub use anlam_eval::{
-    Comparison, Estimate, Projection, Report, ReportFormat, Results, Score, Standing, WordPlot, WordPoint,
+    Comparison, Day, Estimate, Extreme, Projection, Report, ReportFormat, Results, Score, Standing, Timeline,
+    WordPlot, WordPoint,
 };
 pub use plot::{PlotWordsOptions, plot_words};
 pub use report::{ReportOptions, report};
 pub(crate) use result_file::ResultFile;
+pub use timeline::{PlotTimelineOptions, plot_timeline, timeline_table};
 pub use vectors::{EvalVectorsOptions, eval_vectors};

@@ -94,7 +94,7 @@ fn vector_of(vectors: &Vectors, word: &str, use_subwords: bool) -> Option<(Vec<f
     }
 }
 
-fn is_png(output: &Path) -> Result<bool> {
+pub(super) fn is_png(output: &Path) -> Result<bool> {
     match output.extension().map(|extension| extension.to_ascii_lowercase()) {
         Some(extension) if extension == "png" || extension == "svg" => Ok(extension == "png"),
         _ => Err(Error::Usage(format!("{} must end in .svg or .png", output.display()))),
