@@ -1,0 +1,68 @@
+"""The row-by-row jobs, on one column of texts in memory."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any
+
+from anlam import _native
+from anlam._columns import Column
+from anlam._opened import opened
+from anlam._options import Options
+from anlam._watch import Watcher
+from anlam.annotations import Batch, Tagged, Tokenized
+from anlam.errors import UsageError
+from anlam.predictions import Predictions
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+def tokenize(column: Column, options: Options) -> Batch[Tokenized]:
+    return Batch(Tokenized, column.with_nulls(_native.tokenize(column.texts, Watcher(options))), column.index)
+
+
+def normalize(column: Column, options: Options) -> Any:
+    return column.strings(
+        opened(_native.Rewriter.normalize, "normalize", options).apply(column.texts, Watcher(options))
+    )
+
+
+def lemmatize(column: Column, options: Options) -> Any:
+    return column.strings(
+        opened(_native.Rewriter.lemmatize, "lemmatize", options).apply(column.texts, Watcher(options))
+    )
+
+
+def tag(column: Column, options: Options) -> Batch[Tagged]:
+    lines = opened(_native.Tagger, "tag", options).json(column.texts, Watcher(options))
+    return Batch(Tagged, column.with_nulls(lines), column.index)
+
+
+def tag_columns(column: Column, options: Options) -> dict[str, Any]:
+    columns = opened(_native.Tagger, "tag", options).columns(column.texts, Watcher(options))
+    return {name: column.strings(strings) for name, strings in columns}
+
+
+def classify(column: Column, options: Options) -> Predictions:
+    if not 0 <= (options.get("threshold") or 0) <= 1:
+        raise UsageError("threshold is a probability, from 0 to 1")
+    if options.get("top") is not None and operator.index(options["top"]) < 1:
+        raise UsageError("top must be 1 or more")
+    classifier, watcher = opened(_native.Classifier, "classify", options), Watcher(options)
+    classes, (chosen, probabilities) = classifier.labels(), classifier.predict(column.texts, watcher)
+    probabilities = probabilities.reshape(-1, len(classes))
+    probabilities[column.nulls] = float("nan")
+    explanations = None
+    if options.get("explain"):
+        explanations = column.with_nulls(classifier.explain(column.texts, chosen.tolist(), watcher))
+    return Predictions(classes, chosen, probabilities, explanations, options, column.index)
+
+
+def embed(column: Column, options: Options) -> NDArray[np.float32]:
+    embedder = opened(_native.Embedder, "embed", options)
+    vectors = embedder.embed(column.texts, Watcher(options)).reshape(-1, embedder.dim())
+    if options.get("level") != "word":
+        vectors[column.nulls] = float("nan")
+    return vectors
