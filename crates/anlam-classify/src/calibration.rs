@@ -52,7 +52,7 @@ impl Calibration {
         fitted
     }
 
-    fn scaled(&self, scores: &[f32]) -> Vec<f32> {
+    pub fn scaled(&self, scores: &[f32]) -> Vec<f32> {
         let mut scaled: Vec<_> =
             scores.iter().zip(&self.biases).map(|(score, bias)| self.scale * score + bias).collect();
         softmax(&mut scaled);

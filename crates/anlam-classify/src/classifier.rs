@@ -1,24 +1,44 @@
 //! The one interface of every method.
 
-use std::fmt;
-
+use anlam_io::Tensor;
 use anlam_kernels::math::best;
+use anlam_nn::Backend;
+use anlam_nn::encoder::Learned;
+use anlam_text::Preprocessing;
 use anlam_vectors::Card;
-use serde::Serialize;
+use rayon::prelude::*;
+use serde_json::json;
 
-use crate::Result;
 use crate::bilstm::Bilstm;
 use crate::calibration::Calibration;
+use crate::dataset::signature;
+use crate::encoders::{Head, Tuned};
+use crate::ensemble::Ensemble;
 use crate::linear::Linear;
 use crate::neighbors::Neighbors;
-
-/// The most words that explain a decision.
-const REASONS: usize = 8;
+use crate::{BaseEncoder, Error, Result};
 
 pub(crate) enum Model {
     Linear(Box<Linear>),
     Neighbors(Box<Neighbors>),
     Bilstm(Box<Bilstm>),
+    Head(Head),
+    Tuned(Box<Tuned>),
+    Ensemble(Box<Ensemble>),
+}
+
+impl Model {
+    /// Each text's score for each class, unless the model sees nothing in it.
+    pub fn scores(&self, texts: &[&str]) -> Result<Vec<Option<Vec<f32>>>> {
+        match self {
+            Self::Linear(model) => Ok(model.scores(texts)),
+            Self::Neighbors(model) => model.scores(texts),
+            Self::Bilstm(model) => model.scores(texts),
+            Self::Head(model) => model.scores(texts),
+            Self::Tuned(model) => model.scores(texts),
+            Self::Ensemble(model) => model.scores(texts),
+        }
+    }
 }
 
 /// A trained classifier.
@@ -29,6 +49,8 @@ pub struct Classifier {
     /// Each label's share of the training texts, which answers for a text that says nothing.
     pub(crate) shares: Vec<f32>,
     pub(crate) calibration: Calibration,
+    /// The sorted signatures of its training texts, if anlam trained it.
+    pub(crate) taught: Option<Tensor<u32>>,
     pub(crate) model: Model,
 }
 
@@ -55,71 +77,78 @@ impl Prediction {
     }
 }
 
-/// Something that spoke for a decision.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(untagged)]
-#[allow(missing_docs, reason = "each variant documents its fields")]
-pub enum Reason {
-    /// A word of the text, and how far it raises the label's score above the others'.
-    Word { word: String, weight: f32 },
-    /// A training text that voted: its row, its label, its cosine and how it starts.
-    Document { row: u64, label: String, score: f32, text: String },
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Word { word, weight } => write!(out, "{word} ({weight:.2})"),
-            Self::Document { row, label, score, text } => {
-                write!(out, "row {row} ({label}, {score:.2}): {text}")
-            }
-        }
-    }
-}
-
 impl Classifier {
+    /// A classifier that `transformers` or PEFT saved: the encoder `base`, with what was `learned` over it.
+    /// With no `labels`, it has those that were saved. Its probabilities are its makers'.
+    pub fn foreign(
+        base: BaseEncoder,
+        learned: Learned,
+        labels: &[String],
+        backend: &Backend,
+    ) -> Result<Self> {
+        let mut card = Card::default();
+        card.settings.insert("encoder".into(), json!(base.pin.name));
+        let model = Tuned::open(base, learned, labels, backend)?;
+        let (labels, method) = (model.encoder.labels().to_vec(), model.method());
+        if labels.len() < 2 {
+            return Err(Error::OneOutput);
+        }
+        card.settings.insert("method".into(), json!(method));
+        let (shares, calibration) =
+            (vec![(labels.len() as f32).recip(); labels.len()], Calibration::fit(&[], labels.len()));
+        Ok(Self { card, labels, shares, calibration, taught: None, model: Model::Tuned(model.into()) })
+    }
+
     /// The names of its classes.
     pub fn labels(&self) -> &[String] {
         &self.labels
     }
 
+    fn scores(&self, texts: &[&str]) -> Result<Vec<Option<Vec<f32>>>> {
+        if self.card.preprocessing != Preprocessing::Tweet {
+            return self.model.scores(texts);
+        }
+        let prepared: Vec<_> = texts.par_iter().map(|text| self.card.preprocessing.prepare(text)).collect();
+        self.model.scores(&prepared.iter().map(|text| &text[..]).collect::<Vec<_>>())
+    }
+
     /// A decision about each text. It does not depend on the other texts.
     pub fn predict(&self, texts: &[&str]) -> Result<Vec<Prediction>> {
-        let scores = match &self.model {
-            Model::Linear(model) => model.scores(texts),
-            Model::Neighbors(model) => model.scores(texts)?,
-            Model::Bilstm(model) => model.scores(texts)?,
-        };
         let decide = |scores: Option<Vec<f32>>| {
             let by_shares = || (best(&self.shares), self.shares.clone());
             let (class, probabilities) =
                 scores.map_or_else(by_shares, |scores| self.calibration.apply(&scores));
             Prediction { class, probabilities }
         };
-        Ok(scores.into_iter().map(decide).collect())
+        Ok(self.scores(texts)?.into_iter().map(decide).collect())
     }
 
-    /// The words of `text` that speak most for `class`, or the training texts that voted.
-    pub fn explain(&self, text: &str, class: usize) -> Result<Vec<Reason>> {
-        let words = match &self.model {
-            Model::Neighbors(model) => return model.voters(text, &self.labels),
-            Model::Linear(model) => model.word_scores(text),
-            Model::Bilstm(model) => model.word_scores(text)?,
+    /// For each text, each label's probability, with no favour to the one that [`Self::predict`] would choose.
+    pub(crate) fn opinions(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        let opinion = |scores: Option<Vec<f32>>| {
+            scores.map_or_else(|| self.shares.clone(), |scores| self.calibration.scaled(&scores))
         };
-        let lead = |scores: &[f32]| {
-            scores[class] - (scores.iter().sum::<f32>() - scores[class]) / (scores.len() - 1) as f32
-        };
-        let mut words: Vec<_> = words
-            .into_iter()
-            .map(|(word, scores)| (word, lead(&scores)))
-            .filter(|word| word.1 > 0.0)
-            .collect();
-        words.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Ok(words
-            .into_iter()
-            .take(REASONS)
-            .map(|(word, weight)| Reason::Word { word: word.to_owned(), weight })
-            .collect())
+        Ok(self.scores(texts)?.into_iter().map(opinion).collect())
+    }
+
+    /// Whether it keeps a record of its training texts for [`Self::has_seen`].
+    pub fn knows_its_texts(&self) -> bool {
+        self.taught.is_some()
+    }
+
+    /// Whether it, or a classifier within it, is known to have learned from a text with the letters of `text`.
+    pub fn has_seen(&self, text: &str) -> bool {
+        self.taught.as_ref().is_some_and(|taught| taught.binary_search(&signature(text)).is_ok())
+            || matches!(&self.model, Model::Ensemble(model) if model.parts().any(|part| part.has_seen(text)))
+    }
+
+    /// Whether an encoder runs for each text, which takes milliseconds.
+    pub fn is_slow(&self) -> bool {
+        match &self.model {
+            Model::Head(_) | Model::Tuned(_) => true,
+            Model::Ensemble(model) => model.parts().any(Self::is_slow),
+            _ => false,
+        }
     }
 
     /// Lets a `neighbors` model take a vote of another size, without training it again.

@@ -68,6 +68,11 @@ fn letters(text: &str) -> u64 {
     xxh3_64(if letters.is_empty() { text.trim() } else { &letters }.as_bytes())
 }
 
+/// What a model keeps of a training text: enough to know it again, and too little to read it.
+pub(crate) fn signature(text: &str) -> u32 {
+    letters(text) as u32
+}
+
 impl Dataset {
     /// The texts of these named files. The `known` labels keep their places.
     pub fn new(

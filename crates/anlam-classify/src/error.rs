@@ -14,6 +14,13 @@ pub enum Error {
     Network(#[from] anlam_nn::Error),
     #[error(transparent)]
     Vectors(#[from] anlam_vectors::Error),
+    /// An error of the caller's [`crate::Surroundings`].
+    #[error(transparent)]
+    Surroundings(Box<dyn std::error::Error + Send + Sync>),
+    #[error("the model knows no word of the training texts")]
+    NothingKnown,
+    #[error("this model's head has one output, so it scores texts and does not choose among labels")]
+    OneOutput,
     #[error("{0}")]
     Setting(String),
     #[error("a classifier learns from two labels or more, and the training texts have {0}")]

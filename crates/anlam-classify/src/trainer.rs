@@ -1,21 +1,24 @@
 //! Trains a classifier by any method.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anlam_eval::stratified_folds;
 use anlam_io::{Checkpoint, Run};
 use anlam_nn::Backend;
-use anlam_text::Preprocessing;
 use anlam_vectors::documents::{TermKind, Terms};
 use anlam_vectors::{Card, Vectors};
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::bilstm::Bilstm;
 use crate::calibration::Calibration;
 use crate::classifier::Model;
-use crate::linear::{Linear, Meanings};
+use crate::dataset::signature;
+use crate::encoders::{FrozenEncoder, Head, Tuned};
+use crate::ensemble::Ensemble;
+use crate::linear::{BLOCKS, Linear, Meanings};
 use crate::neighbors::Neighbors;
-use crate::{Classifier, ClassifierOptions, Error, Example, Method, Result};
+use crate::{BaseEncoder, Classifier, ClassifierOptions, Error, Example, Method, Result, WordList};
 
 /// The most texts that are held out to calibrate on.
 pub(crate) const MOST_HELD_OUT: usize = 5000;
@@ -24,6 +27,13 @@ const MANY_LABELS: usize = 50;
 
 /// What every classifier of one job is made with.
 pub struct Trainer {
+    /// What `head`, `lora` and `full` start from.
+    pub encoder: Option<BaseEncoder>,
+    /// Classifiers whose scores an ensemble reads besides its members'.
+    pub bases: Vec<Arc<Classifier>>,
+    /// What an ensemble matches texts against.
+    pub words: Option<WordList>,
+    frozen: OnceLock<Arc<FrozenEncoder>>,
     vectors: Vectors,
     meanings: OnceLock<Meanings>,
     terms: Terms,
@@ -34,6 +44,7 @@ pub struct Trainer {
 /// What one classifier learns from.
 pub(crate) struct Lesson<'a> {
     pub examples: &'a [&'a Example],
+    pub labels: &'a [String],
     /// How much a text of each class counts; 1 on average.
     pub weights: Vec<f32>,
     pub options: &'a ClassifierOptions,
@@ -42,17 +53,54 @@ pub(crate) struct Lesson<'a> {
 }
 
 impl Lesson<'_> {
-    /// Each example's part, among at least `parts` that keep repeats together.
-    pub fn parts(&self, parts: usize) -> Vec<usize> {
+    pub fn texts(&self) -> Vec<&str> {
+        self.examples.iter().map(|example| &example.text[..]).collect()
+    }
+
+    /// Each example's fold, among `count` that keep repeats together.
+    pub fn folds(&self, count: usize) -> Vec<usize> {
         let items: Vec<_> = self.examples.iter().map(|example| (example.class, example.group)).collect();
-        stratified_folds(&items, parts.max(items.len().div_ceil(MOST_HELD_OUT)), Some(self.seed))
+        stratified_folds(&items, count, Some(self.seed))
+    }
+
+    /// Each example's part, among at least `parts` that are each few enough to hold out.
+    pub fn parts(&self, parts: usize) -> Vec<usize> {
+        self.folds(parts.max(self.examples.len().div_ceil(MOST_HELD_OUT)))
     }
 }
 
 impl Trainer {
     /// `linear` and `bilstm` read words with `vectors`. `neighbors` takes the stop words and lemmatizer of `terms`.
     pub fn new(vectors: Vectors, terms: Terms, backend: Backend, seed: u64) -> Self {
-        Self { vectors, meanings: OnceLock::new(), terms, backend, seed }
+        let (encoder, bases, words, frozen, meanings) = Default::default();
+        Self { encoder, bases, words, frozen, vectors, meanings, terms, backend, seed }
+    }
+
+    fn base_encoder(&self) -> Result<&BaseEncoder> {
+        self.encoder.as_ref().ok_or_else(|| Error::Setting("this method needs --encoder".into()))
+    }
+
+    fn frozen(&self) -> Result<Arc<FrozenEncoder>> {
+        if let Some(frozen) = self.frozen.get() {
+            return Ok(frozen.clone());
+        }
+        let opened = Arc::new(FrozenEncoder::open(self.base_encoder()?, &self.backend)?);
+        Ok(self.frozen.get_or_init(|| opened).clone())
+    }
+
+    /// Does now what all folds of `examples` can share, and returns the seconds that this took for each text.
+    pub(crate) fn prepare(
+        &self,
+        examples: &[&Example],
+        options: &ClassifierOptions,
+        run: &Run,
+    ) -> Result<f64> {
+        if !options.uses(Method::Head) {
+            return Ok(0.0);
+        }
+        let texts: Vec<_> =
+            examples.iter().map(|example| options.preprocessing().prepare(&example.text)).collect();
+        self.frozen()?.remember(&texts.iter().map(|text| &text[..]).collect::<Vec<_>>(), run)
     }
 
     /// A classifier for `labels`, which the examples' classes count through.
@@ -74,16 +122,33 @@ impl Trainer {
         }
         let weight =
             |count: &f32| if options.unbalanced { 1.0 } else { texts as f32 / (met as f32 * count.max(1.0)) };
-        let lesson =
-            Lesson { examples, weights: counts.iter().map(weight).collect(), options, seed: self.seed, run };
-        let mut card = Card { preprocessing: Preprocessing::Turkish, ..Card::default() };
+        let prepare = |example: &&Example| Example {
+            text: options.preprocessing().prepare(&example.text).into(),
+            ..(*example).clone()
+        };
+        let prepared: Option<Vec<_>> = options.tweet.then(|| examples.par_iter().map(prepare).collect());
+        let prepared: Option<Vec<_>> = prepared.as_ref().map(|prepared| prepared.iter().collect());
+        let lesson = Lesson {
+            examples: prepared.as_deref().unwrap_or(examples),
+            labels,
+            weights: counts.iter().map(weight).collect(),
+            options,
+            seed: self.seed,
+            run,
+        };
+        let mut card = Card { preprocessing: options.preprocessing(), ..Card::default() };
         card.settings.extend([
             ("method".into(), json!(options.method)),
             ("balanced".into(), json!(!options.unbalanced)),
         ]);
+        if let Some(encoder) = self.encoder.as_ref().filter(|_| options.uses_encoder()) {
+            card.settings.insert("encoder".into(), json!(encoder.pin.short_name()));
+        }
         let (model, held_out) = match options.method {
             Method::Linear => {
-                let meanings = self.meanings.get_or_init(|| Meanings::new(&self.vectors));
+                let fewer = options.features.map(|most| Meanings::new(&self.vectors, most / BLOCKS));
+                let all = || self.meanings.get_or_init(|| Meanings::new(&self.vectors, usize::MAX));
+                let meanings = fewer.as_ref().unwrap_or_else(all);
                 Linear::train(&lesson, meanings, &mut card)
                     .map(|(model, held_out)| (Model::Linear(model.into()), held_out))?
             }
@@ -99,10 +164,27 @@ impl Trainer {
                     Bilstm::train(&lesson, &self.vectors, &self.backend, &mut card, checkpoint)?;
                 (Model::Bilstm(model.into()), held_out)
             }
+            Method::Head => {
+                let (model, held_out) = Head::train(&lesson, self.frozen()?, &mut card, checkpoint)?;
+                (Model::Head(model), held_out)
+            }
+            Method::Lora | Method::Full => {
+                let (model, held_out) =
+                    Tuned::train(&lesson, self.base_encoder()?, &self.backend, &mut card, checkpoint)?;
+                (Model::Tuned(model.into()), held_out)
+            }
+            Method::Ensemble => {
+                let (model, held_out) = Ensemble::train(&lesson, self, &mut card)?;
+                (Model::Ensemble(model.into()), held_out)
+            }
         };
         card.settings.extend([("seed".into(), self.seed.into()), ("texts".into(), texts.into())]);
         let shares = counts.iter().map(|count| count / texts as f32).collect();
+        let mut taught: Vec<_> = examples.par_iter().map(|example| signature(&example.text)).collect();
+        taught.par_sort_unstable();
+        taught.dedup();
         Ok(Classifier {
+            taught: Some(taught.into()),
             card,
             labels: labels.to_vec(),
             shares,

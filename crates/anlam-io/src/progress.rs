@@ -80,6 +80,11 @@ impl Run {
         })
     }
 
+    /// The same job, for a part of it that shows nothing. Cancelling either stops both.
+    pub fn quiet(&self) -> Self {
+        Self { cancelled: self.cancelled.clone(), guards: self.guards.clone(), ..Self::default() }
+    }
+
     /// Tells the user something that is not part of the result.
     pub fn note(&self, message: impl std::fmt::Display) {
         use std::io::{IsTerminal, Write};

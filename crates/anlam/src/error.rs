@@ -65,6 +65,10 @@ impl From<anlam_classify::Error> for Error {
             anlam_classify::Error::Io(error) => error.into(),
             anlam_classify::Error::Network(error) => error.into(),
             anlam_classify::Error::Vectors(error) => error.into(),
+            anlam_classify::Error::Surroundings(error) => error.downcast().map_or_else(
+                |other| Self::Classifier(anlam_classify::Error::Surroundings(other)),
+                |own| *own,
+            ),
             anlam_classify::Error::Setting(message) => Self::Usage(message),
             other => Self::Classifier(other),
         }

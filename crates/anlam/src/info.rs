@@ -11,10 +11,10 @@ use anlam_vectors::{Affixes, Card, Ngrams};
 use serde::Serialize;
 
 use crate::Result;
-use crate::classify::open_classifier;
+use crate::classify::{is_classifier, open_classifier};
 use crate::documents::{is_documents, open_documents};
 use crate::encoders::{EncoderInfo, describe_encoder, is_encoder};
-use crate::open::{load_vectors, model_kind};
+use crate::open::load_vectors;
 use crate::pretrain::{TokenizerInfo, describe_tokenizer};
 use crate::tagging::{is_tagger, open_tagger};
 
@@ -139,8 +139,8 @@ pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
     if is_documents(model) {
         return Ok(ModelInfo::Documents(open_documents(model)?.into()));
     }
-    if model_kind(model).is_some_and(|kind| kind == anlam_classify::KIND) {
-        return Ok(ModelInfo::Classifier(open_classifier(model, Default::default())?.into()));
+    if is_classifier(model) {
+        return Ok(ModelInfo::Classifier(open_classifier(model, Default::default(), run)?.into()));
     }
     let Loaded { vectors, format } = load_vectors(model, &ReadOptions::default(), run)?;
     let subwords = vectors.subwords();

@@ -49,7 +49,7 @@ pub fn cross_validate(
     run: &Run,
 ) -> Result<Vec<Vec<Trial>>> {
     let progress = run.progress("testing", Some((grid.len() * splits.len()) as u64), Unit::Items("folds"));
-    let (mut trials, quiet) = (vec![Vec::new(); grid.len()], Run::default());
+    let (mut trials, quiet) = (vec![Vec::new(); grid.len()], run.quiet());
     let without_k = |setting: usize| ClassifierOptions { k: None, ..grid[setting].clone() };
     for first in 0..grid.len() {
         if !trials[first].is_empty() {
@@ -57,6 +57,8 @@ pub fn cross_validate(
         }
         let sharing: Vec<_> =
             (first..grid.len()).filter(|&other| without_k(other) == without_k(first)).collect();
+        let met: Vec<_> = splits[0].train.iter().chain(&splits[0].test).copied().collect();
+        let prepared_seconds = trainer.prepare(&met, grid[first], run)?;
         let test = |split: &Split| -> Result<Vec<_>> {
             let mut classifier = trainer.train(&split.train, &dataset.labels, grid[first], None, &quiet)?;
             let trial = |&setting: &usize| {
@@ -64,7 +66,8 @@ pub fn cross_validate(
                     classifier.set_voters(grid[setting].k);
                 }
                 progress.advance(1);
-                Trial::run(&classifier, &split.test)
+                let trial = Trial::run(&classifier, &split.test)?;
+                Ok(Trial { seconds: trial.seconds + prepared_seconds * split.test.len() as f64, ..trial })
             };
             sharing.iter().map(trial).collect()
         };

@@ -49,9 +49,19 @@ fn feature_lengths(counts: &Counts, answers: &[usize], weights: &[f32], classes:
 }
 
 impl<'a> Design<'a> {
-    /// For texts with these `answers`, which count as `weights` say.
-    pub fn new(counts: &'a Counts, answers: &[usize], weights: &[f32], classes: usize) -> Self {
-        let lengths = feature_lengths(counts, answers, weights, classes);
+    /// For texts with these `answers`, which count as `weights` say. Each block has only its `most_columns` commonest.
+    pub fn new(
+        counts: &'a Counts,
+        answers: &[usize],
+        weights: &[f32],
+        classes: usize,
+        most_columns: usize,
+    ) -> Self {
+        let mut lengths = feature_lengths(counts, answers, weights, classes);
+        lengths
+            .iter_mut()
+            .flat_map(|block| block.iter_mut().skip(most_columns))
+            .for_each(|length| *length = 0.0);
         let length = |row: &[(u32, f32)], of: &[f32]| {
             row.iter().map(|&(column, times)| (times * of[column as usize]).powi(2)).sum::<f32>().sqrt()
         };
@@ -162,7 +172,9 @@ impl<'a> Design<'a> {
             .collect();
         let (mut weights, mut row) = (WeightsBuilder::new(biases), Vec::new());
         for (block, columns) in self.counts.columns.iter().enumerate() {
-            for (column, (&(key, _), &length)) in columns.iter().zip(&self.lengths[block]).enumerate() {
+            for (column, (&(key, _), &length)) in
+                columns.iter().zip(&self.lengths[block]).enumerate().filter(|column| *column.1.1 != 0.0)
+            {
                 row.clear();
                 row.extend(sums.iter().flat_map(|sums| sums[block][column]).take(self.classes));
                 weights.push(key, length, 1.0, &row);

@@ -19,8 +19,9 @@ pub struct Meanings {
 }
 
 impl Meanings {
-    pub fn new(vectors: &Vectors) -> Self {
-        let words = vectors.vocabulary().len().min(MOST_WORDS);
+    /// The commonest words of `vectors`, under at most `most_keys` keys.
+    pub fn new(vectors: &Vectors, most_keys: usize) -> Self {
+        let words = vectors.vocabulary().len().min(MOST_WORDS).min((most_keys / 2).max(1));
         let keys: Vec<_> =
             (0..words).map(|id| Word::new(&vectors.vocabulary().word(id)).own_meanings()).collect();
         let mut ids = HashMap::with_capacity(2 * words);

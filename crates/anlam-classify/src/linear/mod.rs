@@ -21,6 +21,7 @@ use crate::calibration::HeldOut;
 use crate::trainer::Lesson;
 use counts::Counts;
 use design::Design;
+pub(crate) use features::BLOCKS;
 pub(crate) use meanings::Meanings;
 use reader::Reader;
 use solver::Solver;
@@ -50,13 +51,15 @@ impl Linear {
             lesson.options.cost.unwrap_or(DEFAULT_COST),
         );
         card.settings.insert("cost".into(), cost.into());
+        card.settings.extend(lesson.options.features.map(|most| ("features".into(), most.into())));
+        let most_columns = lesson.options.features.map_or(usize::MAX, |most| most / BLOCKS);
         let parts = lesson.parts(PARTS);
         let fit = |left_out: Option<usize>, start: Vec<f32>| -> Result<_> {
             let weight = |(&class, &part): (&usize, _)| {
                 if Some(part) == left_out { 0.0 } else { lesson.weights[class] }
             };
             let weights: Vec<_> = answers.iter().zip(&parts).map(weight).collect();
-            let design = Design::new(&counts, &answers, &weights, classes);
+            let design = Design::new(&counts, &answers, &weights, classes, most_columns);
             let mut solver = Solver::new(&design, &answers, start);
             let costs: Vec<_> = weights.iter().map(|weight| cost as f32 * weight).collect();
             solver.solve(&costs, TOLERANCES[usize::from(left_out.is_none())], lesson.run)?;
@@ -117,12 +120,15 @@ mod tests {
     #[test]
     fn the_saved_weights_score_a_text_as_training_did() {
         let table = Table::new(vec![1.0, 0.5, -0.3, 0.8, 0.2, -1.0], 2);
-        let meanings = Meanings::new(&Vectors::new(
-            Vocabulary::new(["güzel", "kötü", "film"], vec![3, 2, 1]),
-            table,
-            None,
-            Card::default(),
-        ));
+        let meanings = Meanings::new(
+            &Vectors::new(
+                Vocabulary::new(["güzel", "kötü", "film"], vec![3, 2, 1]),
+                table,
+                None,
+                Card::default(),
+            ),
+            usize::MAX,
+        );
         let texts = [
             "Çok güzel film, çok GÜZEL!",
             "kotu bir film",
@@ -132,7 +138,7 @@ mod tests {
         ];
         for classes in [2, 11] {
             let (counts, answers) = (Counts::new(&texts, &meanings), [0, 1, 0, 1, classes - 1]);
-            let design = Design::new(&counts, &answers, &[1.0; 5], classes);
+            let design = Design::new(&counts, &answers, &[1.0; 5], classes, usize::MAX);
             let mut solver = Solver::new(&design, &answers, vec![0.0; 5 * classes]);
             solver.solve(&[10.0; 5], 0.01, &Default::default()).unwrap();
             let weights = design.weights(&solver.shares).build();

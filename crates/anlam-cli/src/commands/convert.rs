@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use anlam::classify::{convert_classifier, is_classifier};
 use anlam::convert::{Conversion, ConvertOptions, convert};
 use anlam::encoders::{convert_encoder, is_encoder};
 use anlam::info::{ModelInfo, SubwordInfo, VectorsInfo, info};
@@ -34,6 +35,11 @@ impl Command {
             Self::Convert(options) if is_encoder(&options.input) => {
                 let info = convert_encoder(&options, &context.run)?;
                 context.run.note(format_args!("saved the whole model to {}", options.output.display()));
+                context.print(&info, |_| Ok(()))
+            }
+            Self::Convert(options) if is_classifier(&options.input) => {
+                let info = convert_classifier(&options, &context.run)?;
+                context.run.note(format_args!("saved the classifier to {}", options.output.display()));
                 context.print(&info, |_| Ok(()))
             }
             Self::Convert(options) => {

@@ -6,10 +6,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Purpose;
 use super::family::{Family, is_in_body};
 use super::json::{Settings, read_json};
 use super::tensors::Tensors;
+use super::{Config, Purpose};
 use crate::{Error, Result, Source, Weight};
 
 pub(super) const CONFIG: &str = "adapter_config.json";
@@ -85,6 +85,13 @@ fn names(modules: &Value, module: &str, family: Family) -> bool {
 }
 
 impl LoraSettings {
+    /// The same, for every projection in the layers of the encoder in `folder`.
+    pub fn on_every_projection(self, folder: &Path) -> Result<Self> {
+        let names = Config::read(folder)?.family.layer_names();
+        let modules = [names.query_key_value, &[names.attention_output, names.widen, names.narrow]].concat();
+        Ok(Self { target_modules: modules.into(), ..self })
+    }
+
     pub(super) fn targets(&self, family: Family) -> Value {
         if self.target_modules.is_null() { family.lora_targets().into() } else { self.target_modules.clone() }
     }
@@ -126,10 +133,11 @@ pub struct Adapter {
     pub revision: Option<String>,
     /// What its head is for.
     pub purpose: Purpose,
+    /// The names of its head's outputs, if they were saved.
+    pub labels: Vec<String>,
     pub(super) settings: LoraSettings,
-    pub(super) labels: Vec<String>,
     pub(super) tensors: Box<dyn Source + Send + Sync>,
-    names: Vec<String>,
+    pub(super) names: Vec<String>,
 }
 
 impl Adapter {

@@ -12,8 +12,10 @@ mod fine_tune;
 mod head;
 mod json;
 mod layer;
+mod learned;
 mod parts;
 mod pickle;
+mod pin;
 mod pooling;
 pub mod pretrain;
 mod save;
@@ -36,11 +38,13 @@ pub use fill_mask::Filler;
 pub use fine_tune::{FineTuning, Labelled};
 use head::Head;
 pub use head::Purpose;
+pub use learned::{Learned, LearnedHeader};
 use parts::{Layered, Parts};
+pub use pin::Pin;
 pub use pooling::Pooling;
 pub use save::{is_model_file, wanted_files};
 use tensors::Tensors;
-pub use tokenizer::{Pieces, Tokenizer};
+pub use tokenizer::{Feed, Pieces, Tokenizer};
 pub use windows::{Batch, Window};
 
 /// Which weights training may change.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use anlam_io::input::read_text;
 use tokenizers::NormalizerWrapper;
@@ -12,8 +13,13 @@ use super::json::Settings;
 use super::vocabulary::{self, BERT_TOKENS, ROBERTA_TOKENS, special_tokens};
 use crate::{Error, Result};
 
+/// What a model's makers did to a text before its tokenizer saw it.
+pub type Feed = Arc<dyn Fn(&str) -> String + Send + Sync>;
+
 /// Cuts text into an encoder's tokens.
 pub struct Tokenizer {
+    /// Rewrites a whole text for [`Self::fed_ids`].
+    pub feed: Option<Feed>,
     inner: tokenizers::Tokenizer,
     /// The special tokens before and after a sequence.
     pub(super) frame: [Vec<u32>; 2],
@@ -62,7 +68,7 @@ impl Tokenizer {
         let masks =
             [BERT_TOKENS, ROBERTA_TOKENS].map(|usual| special_tokens(&settings, usual)[4].content.clone());
         let mask = masks.into_iter().find_map(|mask| Some((mask.clone(), inner.token_to_id(&mask)?)));
-        let mut tokenizer = Self { inner, frame, longest: config.longest, mask };
+        let mut tokenizer = Self { feed: None, inner, frame, longest: config.longest, mask };
         let trained_length =
             Settings::read_optional(folder.join("sentence_bert_config.json"))?.get(&["max_seq_length"])?;
         tokenizer.longest = config
@@ -79,6 +85,13 @@ impl Tokenizer {
         let encoding = self.inner.encode(text, false).map_err(failed)?;
         let ids = encoding.get_ids().iter().map(|&id| vocabulary::listed(id)).collect();
         Ok(Pieces { ids, offsets: encoding.get_offsets().to_vec() })
+    }
+
+    /// The tokens of `text` as the model's makers would have fed it. They point at nothing, since it is rewritten.
+    pub fn fed_ids(&self, text: &str) -> Result<Vec<u32>> {
+        let fed = self.feed.as_ref().map(|feed| feed(text));
+        let encoding = self.inner.encode_fast(fed.as_deref().unwrap_or(text), false).map_err(failed)?;
+        Ok(encoding.get_ids().iter().map(|&id| vocabulary::listed(id)).collect())
     }
 
     /// One token as text. One that continues a word keeps the mark for that, if the vocabulary has any.

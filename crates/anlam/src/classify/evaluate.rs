@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anlam_classify::eval::{Findings, Split, Trial, cross_validate};
-use anlam_classify::{ClassifierOptions, Dataset, Example};
+use anlam_classify::{Dataset, Example};
 use anlam_eval::{Results, number_repeats, without_extension};
 use anlam_io::Run;
 use anlam_vectors::source_name;
@@ -21,7 +21,7 @@ pub struct EvalClassifierOptions {
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// Score this classifier on each file
-    #[arg(short, long, group = "protocol", conflicts_with_all = ["grid", "vectors", "stop_words"])]
+    #[arg(short, long, group = "protocol", conflicts_with = "grid")]
     pub model: Option<PathBuf>,
     /// Train and test on this many stratified folds of each file [default: 10]
     #[arg(long, value_name = "N", group = "protocol", value_parser = clap::value_parser!(u16).range(2..))]
@@ -115,21 +115,22 @@ pub fn eval_classifier(options: &EvalClassifierOptions, run: &Run) -> Result<Res
         return Err(Error::Usage(
             "--leave-one-out leaves out one file at a time, so it needs two or more".into(),
         ));
-    } else if model.is_some() && learning.classifier != ClassifierOptions::default() {
+    } else if model.is_some() && !learning.is_empty() {
         return Err(Error::Usage("-m scores a model as it is; leave out the options for training".into()));
     }
     learning.stop_words.refuse_among(&options.files)?;
     let (grid, files) =
-        (learning.classifier.grid(&options.grid)?, [&options.files, options.test.as_slice()].concat());
+        (learning.settings(&options.grid)?, [&options.files, options.test.as_slice()].concat());
     let paths = options.dataset.paths(&files)?.into_iter().chain(learning.paths()).chain(model.clone());
     let output = ResultFile::check(options.output.as_ref(), paths)?;
     let (mut names, settings): (Vec<_>, Vec<_>) =
         grid.iter().map(|(name, options)| (name.clone(), options)).unzip();
     let trainer = learning.trainer(&settings, options.dataset.labelled.input.encoding.as_deref(), run)?;
-    let classifier = model.as_ref().map(|model| open_classifier(model, learning.backend)).transpose()?;
+    let classifier = model.as_ref().map(|model| open_classifier(model, learning.backend, run)).transpose()?;
     names = model.as_ref().map_or(names, |model| vec![source_name(model)]);
     let known = classifier.as_ref().map_or(&[][..], |classifier| classifier.labels());
-    let dataset = options.dataset.read(&files, known, options.fold_column.as_deref(), run)?;
+    let mut dataset = options.dataset.read(&files, known, options.fold_column.as_deref(), run)?;
+    learning.drop_seen(&trainer, &mut dataset, run)?;
     let mut task_names: Vec<_> =
         dataset.files.iter().map(|name| without_extension(name).to_owned()).collect();
     number_repeats(&mut task_names);

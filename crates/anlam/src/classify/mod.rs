@@ -1,32 +1,28 @@
 //! Jobs for classifiers: training, classifying and scoring.
 
 mod evaluate;
+mod learning;
+mod open;
 mod output;
 mod predict;
 mod probe;
 mod train;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anlam_classify::{Classifier, Dataset, KIND, LabelMap};
+use anlam_classify::{Dataset, LabelMap};
 use anlam_io::Run;
 use anlam_io::input::{Inputs, LabelledOptions, read_labelled};
-use anlam_nn::BackendOptions;
 use anlam_vectors::source_name;
 
 use crate::Result;
-use crate::open::model_file;
-use crate::tagging::Lemmatizer;
-pub use anlam_classify::{ClassifierOptions, Method, Prediction, Reason};
+pub use anlam_classify::{ClassifierOptions, Method, Prediction, Reason, Targets};
 pub use evaluate::{EvalClassifierOptions, eval_classifier};
+pub use learning::LearningOptions;
+pub use open::{BUNDLED_OFFENSIVE, SENTIMENT, convert_classifier, is_classifier, open_classifier};
 pub use predict::{ClassifyOptions, classify};
 pub(crate) use probe::TextProbe;
-pub use train::{LearningOptions, TrainClassifierOptions, train_classifier};
-
-/// Opens a classifier.
-pub fn open_classifier(model: &Path, backend: BackendOptions) -> Result<Classifier> {
-    Ok(Classifier::from_file(model_file(model, KIND)?, backend.open()?, Lemmatizer::open_copy)?)
-}
+pub use train::{TrainClassifierOptions, train_classifier};
 
 /// How to read labelled texts.
 #[derive(Debug, Clone, Default, clap::Args)]

@@ -14,6 +14,7 @@ use crate::{Error, Result};
 
 /// Little enough that a slow method's rows are soon written.
 const BLOCK_BYTES: usize = 128 << 10;
+const ENCODER_BLOCK_BYTES: usize = 8 << 10;
 
 /// What to classify, and what to say of it.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -21,7 +22,7 @@ pub struct ClassifyOptions {
     /// The input and the output.
     #[command(flatten)]
     pub rows: RowOptions,
-    /// A classifier that `anlam train classifier` made
+    /// offensive, sentiment, a model that `anlam train classifier` made, a Hugging Face or PEFT folder, or hf:owner/name
     #[arg(short, long)]
     pub model: PathBuf,
     /// Give the N likeliest labels
@@ -49,9 +50,11 @@ pub fn classify(options: &ClassifyOptions, run: &Run, out: &mut (impl Write + Se
     if !(0.0..=1.0).contains(&options.threshold) {
         return Err(Error::Usage("--threshold is a probability, from 0 to 1".into()));
     }
-    let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES);
+    let inputs = Inputs::resolve(&options.rows.files)?;
     options.rows.refuse_overwriting([&options.model].into_iter())?;
-    let (classifier, abstained) = (open_classifier(&options.model, options.backend)?, AtomicU64::new(0));
+    let (classifier, abstained) = (open_classifier(&options.model, options.backend, run)?, AtomicU64::new(0));
+    let inputs =
+        inputs.with_block_bytes(if classifier.is_slow() { ENCODER_BLOCK_BYTES } else { BLOCK_BYTES });
     let answer = |texts: &[&str]| -> Result<Vec<_>> {
         let answer = |(prediction, text): (super::Prediction, &&str)| {
             let is_sure = prediction.score() >= options.threshold;

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use anlam_io::Run;
 use anlam_nn::Backend;
 use anlam_nn::encoder::elmo::Elmo;
-use anlam_nn::encoder::{Adapter, Config, Encoder, Purpose, Setup};
+use anlam_nn::encoder::{Adapter, Config, Encoder, Feed, Pin, Purpose, Setup};
 
+use super::turkishbertweet;
 use crate::Result;
 use crate::data::hub;
 
+/// BERTurk, which taggers and classifiers start from unless told otherwise.
+pub const DEFAULT_ENCODER: &str = "hf:dbmdz/bert-base-turkish-cased";
 const HUB_PREFIX: &str = "hf:";
 
 fn hub_id(model: &Path) -> Option<&str> {
@@ -44,7 +47,10 @@ impl Located {
         if !Adapter::is_in(&named.folder) {
             return Ok(named);
         }
-        let adapter = Adapter::open(&named.folder)?;
+        let mut adapter = Adapter::open(&named.folder)?;
+        if adapter.labels.is_empty() {
+            adapter.labels = turkishbertweet::labels(&named.name).unwrap_or_default();
+        }
         let name = adapter.base.as_deref().unwrap_or_default();
         let places = [named.folder.join(name), named.folder.join("..").join(name), name.into()];
         let base = match places.iter().find(|place| !name.is_empty() && place.join("config.json").exists()) {
@@ -60,6 +66,44 @@ impl Located {
             }
         };
         Ok(Self { adapter: Some(adapter), ..base })
+    }
+
+    /// As [`Self::find`], for a job that trains over the encoder, and so cannot take an adapter.
+    pub(crate) fn find_whole(model: &Path, run: &Run) -> Result<Self> {
+        match Self::find(model, run)? {
+            Self { adapter: Some(_), .. } => {
+                let problem = "this is an adapter; merge it into its encoder with `anlam convert` first";
+                Err(anlam_io::Error::content(model, problem).into())
+            }
+            whole => Ok(whole),
+        }
+    }
+
+    /// Finds the encoder that the `model` at this path was trained on: on the hub, where it was, or beside the model.
+    pub(crate) fn pinned(pin: &Pin, model: &Path, run: &Run) -> Result<Self> {
+        if let Some(commit) = &pin.commit {
+            return Self::on_hub((&pin.name, commit), run);
+        }
+        let places = [PathBuf::from(&pin.name), model.with_file_name(pin.short_name())];
+        let problem = format!("its encoder {} is gone; put that folder back, or beside this model", pin.name);
+        Self::at(
+            places
+                .iter()
+                .find(|folder| folder.is_dir())
+                .ok_or_else(|| anlam_io::Error::content(model, problem))?,
+        )
+    }
+
+    /// How another model's file would name the encoder.
+    pub(crate) fn pin(&self) -> Result<Pin> {
+        let whole = || std::path::absolute(&self.folder).map_err(anlam_io::Error::reading(&self.folder));
+        let name = if self.commit.is_some() { self.name.clone() } else { whole()?.display().to_string() };
+        Ok(Pin::new(name, self.commit.clone()))
+    }
+
+    /// What the encoder's makers did to a text before its tokenizer saw it.
+    pub(crate) fn feed(&self) -> Result<Option<Feed>> {
+        turkishbertweet::feed(&self.name)
     }
 
     fn on_hub((id, revision): (&str, &str), run: &Run) -> Result<Self> {

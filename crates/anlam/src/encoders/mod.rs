@@ -2,6 +2,7 @@
 
 mod embed;
 mod locate;
+pub(crate) mod turkishbertweet;
 mod vector_output;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use serde_json::{Map, Value};
 use crate::convert::ConvertOptions;
 use crate::{Error, Result};
 pub use embed::{EmbedOptions, Level, TextEmbedder, embed};
-pub use locate::{Located, is_encoder};
+pub use locate::{DEFAULT_ENCODER, Located, is_encoder};
 
 /// A text with gaps, and the model to fill them.
 #[derive(Debug, Clone, clap::Args)]
