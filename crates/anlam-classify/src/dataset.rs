@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use anlam_eval::{number_repeats, without_extension};
 use anlam_io::Run;
 use anlam_io::input::LabelledText;
 use anlam_text::lower;
@@ -74,6 +75,13 @@ pub(crate) fn signature(text: &str) -> u32 {
 }
 
 impl Dataset {
+    /// What results call each file.
+    pub fn task_names(&self) -> Vec<String> {
+        let mut names: Vec<_> = self.files.iter().map(|name| without_extension(name).to_owned()).collect();
+        number_repeats(&mut names);
+        names
+    }
+
     /// The texts of these named files. The `known` labels keep their places.
     pub fn new(
         files: Vec<(String, Vec<LabelledText>)>,

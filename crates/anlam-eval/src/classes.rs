@@ -11,12 +11,17 @@ const CALIBRATION_BINS: usize = 10;
 pub struct Decision {
     /// The right class.
     pub gold: usize,
-    /// The class that it chose.
+    /// The class that it chose, or [`Self::NONE`].
     pub predicted: usize,
-    /// The probability that it gave to that.
+    /// The probability that it gave to that, or NaN if it gives none.
     pub confidence: f32,
     /// Texts of one group are repeats, and are resampled together.
     pub group: usize,
+}
+
+impl Decision {
+    /// No class was chosen, which is a mistake and lowers the coverage.
+    pub const NONE: usize = usize::MAX;
 }
 
 /// For each class: the right decisions for it, its texts, and all decisions for it.
@@ -26,7 +31,7 @@ fn count<'a>(decisions: impl Iterator<Item = &'a Decision>, counts: &mut Counts)
     for decision in decisions {
         counts[decision.gold][0] += f64::from(decision.gold == decision.predicted);
         counts[decision.gold][1] += 1.0;
-        counts[decision.predicted][2] += 1.0;
+        counts.get_mut(decision.predicted).into_iter().for_each(|chosen| chosen[2] += 1.0);
     }
 }
 
@@ -88,21 +93,24 @@ impl<'a> ClassScorer<'a> {
             count([decision].into_iter(), &mut counts[decision.group % self.clusters * classes..][..classes]);
         }
         let totals = self.bootstrap.totals(counts.as_flattened(), 3 * classes);
+        let answered = decisions.iter().filter(|decision| decision.predicted != Decision::NONE).count();
         let score = |(metric, statistic): Metric, own: std::ops::Range<usize>| Score {
             metric: metric.into(),
             items: totals.whole.as_chunks::<3>().0[own.clone()].iter().map(|class| class[1] as usize).sum(),
-            coverage: 1.0,
+            coverage: answered as f64 / decisions.len().max(1) as f64,
             estimate: totals.estimate(|sums| statistic(&sums.as_chunks().0[own.clone()])),
             ..Score::default()
         };
         let mut overall = OVERALL.map(|metric| score(metric, 0..classes)).to_vec();
-        let estimate = Estimate { value: Some(calibration_error(decisions)), ..Estimate::default() };
-        overall.push(Score {
-            metric: "calibration error".into(),
-            lower_is_better: true,
-            estimate,
-            ..overall[0].clone()
-        });
+        if let Some(error) = Some(calibration_error(decisions)).filter(|error| !error.is_nan()) {
+            let estimate = Estimate { value: Some(error), ..Estimate::default() };
+            overall.push(Score {
+                metric: "calibration error".into(),
+                lower_is_better: true,
+                estimate,
+                ..overall[0].clone()
+            });
+        }
         let met =
             (0..classes).filter(|class| totals.whole[3 * class + 1] + totals.whole[3 * class + 2] > 0.0);
         let of_class = |class: usize| {

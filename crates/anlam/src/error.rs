@@ -22,6 +22,8 @@ pub enum Error {
     UnknownText,
     #[error(transparent)]
     Data(#[from] crate::data::DataError),
+    #[error(transparent)]
+    Llm(#[from] crate::classify::LlmError),
     /// The options contradict each other or are out of range.
     #[error("{0}")]
     Usage(String),

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{Split, Trial};
 use crate::{Example, Repeats};
 
+const NO_LABEL: &str = "(unreadable)";
 /// The most rows in a list of errors or conflicts.
 const LISTED: usize = 10;
 /// With more labels, only the pairs that were confused are listed.
@@ -68,7 +69,8 @@ impl Findings<'_> {
                 (decisions.len() as f64 / trials.iter().map(|trial| trial.seconds).sum::<f64>().max(1e-9))
                     .round(),
             );
-            scores.push(speed);
+            // A chat model whose answers were all resumed has not been timed.
+            scores.extend(trials.iter().any(|trial| trial.seconds > 0.0).then_some(speed));
             if models.len() <= MOST_DETAILED || main(trials) == best {
                 list(model, "confusion matrix", self.confusions(&decisions));
                 list(model, "most confident errors", self.errors(&decisions, &tested));
@@ -111,11 +113,15 @@ impl Findings<'_> {
     }
 
     fn confusions(&self, decisions: &[Decision]) -> (Vec<&str>, Vec<Vec<Value>>) {
-        let mut counts = vec![vec![0u64; self.labels.len()]; self.labels.len()];
-        decisions.iter().for_each(|decision| counts[decision.gold][decision.predicted] += 1);
+        let none = decisions.iter().any(|decision| decision.predicted == Decision::NONE).then_some(NO_LABEL);
+        let chosen: Vec<_> = self.labels.iter().map(String::as_str).chain(none).collect();
+        let mut counts = vec![vec![0u64; chosen.len()]; self.labels.len()];
+        decisions
+            .iter()
+            .for_each(|decision| counts[decision.gold][decision.predicted.min(self.labels.len())] += 1);
         let rows = self.labels.iter().zip(&counts);
         if self.labels.len() <= WIDEST_MATRIX {
-            let columns = ["gold \\ predicted"].into_iter().chain(self.labels.iter().map(String::as_str));
+            let columns = ["gold \\ predicted"].into_iter().chain(chosen);
             return (
                 columns.collect(),
                 rows.map(|(gold, counts)| {
@@ -125,7 +131,7 @@ impl Findings<'_> {
             );
         }
         let cells = rows.flat_map(|(gold, counts)| {
-            self.labels.iter().zip(counts).map(move |(predicted, &count)| (count, gold, predicted))
+            chosen.iter().zip(counts).map(move |(&predicted, &count)| (count, gold, predicted))
         });
         let mut cells: Vec<_> =
             cells.filter(|&(count, gold, predicted)| count > 0 && gold != predicted).collect();
@@ -147,8 +153,8 @@ impl Findings<'_> {
             .collect();
         errors.sort_by(|a, b| b.0.confidence.total_cmp(&a.0.confidence));
         let row = |(decision, example): (&Decision, &&Example)| {
-            let [gold, predicted] =
-                [decision.gold, decision.predicted].map(|class| json!(self.labels[class]));
+            let [gold, predicted] = [decision.gold, decision.predicted]
+                .map(|class| json!(self.labels.get(class).map_or(NO_LABEL, String::as_str)));
             vec![
                 json!(example.row),
                 gold,

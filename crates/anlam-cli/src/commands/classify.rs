@@ -11,7 +11,9 @@ pub enum Command {
     /// Give each text a label and its probability
     #[command(after_help = "Examples:
   anlam classify reviews.xlsx -m mine.anlam -o labelled.xlsx
-  echo \"Kargo çok geç geldi.\" | anlam classify -m mine.anlam --all --explain --json")]
+  echo \"Kargo çok geç geldi.\" | anlam classify -m mine.anlam --all --explain --json
+  anlam classify tweets.csv -m offensive -o flagged.csv
+  anlam classify tweets.csv --llm http://localhost:8080/v1 --labels olumlu,olumsuz,nötr -o moods.csv")]
     Classify(ClassifyOptions),
 }
 
@@ -20,6 +22,7 @@ impl Command {
         let Self::Classify(mut options) = self;
         (options.json, options.rows.input.encoding) =
             (context.options.json, context.options.encoding.clone());
-        Ok(classify(&options, &context.run, &mut stdout())?)
+        let estimate = classify(&options, &context.run, &mut stdout())?;
+        estimate.map_or(Ok(()), |estimate| context.print(&estimate, |out| writeln!(out, "{estimate}")))
     }
 }

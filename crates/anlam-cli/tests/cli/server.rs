@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 pub struct Request {
     pub path: String,
     pub headers: HashMap<String, String>,
+    pub body: String,
     /// How many requests came before it.
     pub number: usize,
 }
@@ -19,7 +20,10 @@ impl Request {
         let path = lines.next()?.split(' ').nth(1)?.to_owned();
         let header =
             |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.into()));
-        Some(Self { path, headers: lines.filter_map(header).collect(), ..Self::default() })
+        let headers: HashMap<_, String> = lines.filter_map(header).collect();
+        let mut body = vec![0; headers.get("content-length").map_or(Some(0), |length| length.parse().ok())?];
+        reader.read_exact(&mut body).ok()?;
+        Some(Self { path, headers, body: String::from_utf8(body).ok()?, number: 0 })
     }
 
     pub fn offset(&self) -> Option<usize> {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anlam_classify::eval::{Findings, Split, Trial, cross_validate};
 use anlam_classify::{Dataset, Example};
-use anlam_eval::{Results, number_repeats, without_extension};
+use anlam_eval::Results;
 use anlam_io::Run;
 use anlam_vectors::source_name;
 
-use super::{DatasetOptions, LearningOptions, open_classifier};
+use super::{DatasetOptions, LearningOptions, LlmOptions, llm, open_classifier};
 use crate::eval::ResultFile;
 use crate::{Error, Result};
 
@@ -16,6 +16,7 @@ const DEFAULT_FOLDS: u16 = 10;
 
 /// What [`eval_classifier`] scores, and how.
 #[derive(Debug, Clone, Default, clap::Args)]
+#[command(mut_arg("llm", |llm| llm.group("protocol").conflicts_with_all(["grid", "unshuffled", "split_repeats"])))]
 pub struct EvalClassifierOptions {
     /// Tables of texts and labels, fastText's __label__ lines, or folders with a folder for each label
     #[arg(value_name = "FILE", required = true)]
@@ -53,6 +54,9 @@ pub struct EvalClassifierOptions {
     /// How to read the files.
     #[command(flatten)]
     pub dataset: DatasetOptions,
+    /// A chat model to score instead.
+    #[command(flatten)]
+    pub llm: LlmOptions,
 }
 
 /// A test set's file, how it is used, and its splits.
@@ -115,8 +119,12 @@ pub fn eval_classifier(options: &EvalClassifierOptions, run: &Run) -> Result<Res
         return Err(Error::Usage(
             "--leave-one-out leaves out one file at a time, so it needs two or more".into(),
         ));
-    } else if model.is_some() && !learning.is_empty() {
-        return Err(Error::Usage("-m scores a model as it is; leave out the options for training".into()));
+    } else if (model.is_some() || options.llm.llm.is_some()) && !learning.is_empty() {
+        return Err(Error::Usage(
+            "-m and --llm score a model as it is; leave out the options for training".into(),
+        ));
+    } else if options.llm.llm.is_some() {
+        return llm::score_files(options, run);
     }
     learning.stop_words.refuse_among(&options.files)?;
     let (grid, files) =
@@ -131,9 +139,7 @@ pub fn eval_classifier(options: &EvalClassifierOptions, run: &Run) -> Result<Res
     let known = classifier.as_ref().map_or(&[][..], |classifier| classifier.labels());
     let mut dataset = options.dataset.read(&files, known, options.fold_column.as_deref(), run)?;
     learning.drop_seen(&trainer, &mut dataset, run)?;
-    let mut task_names: Vec<_> =
-        dataset.files.iter().map(|name| without_extension(name).to_owned()).collect();
-    number_repeats(&mut task_names);
+    let task_names = dataset.task_names();
 
     let mut results = Results::new(Vec::new());
     for (file, how, mut splits) in options.tasks(&dataset)? {

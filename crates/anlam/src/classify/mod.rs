@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod learning;
+mod llm;
 mod open;
 mod output;
 mod predict;
@@ -19,6 +20,7 @@ use crate::Result;
 pub use anlam_classify::{ClassifierOptions, Method, Prediction, Reason, Targets};
 pub use evaluate::{EvalClassifierOptions, eval_classifier};
 pub use learning::LearningOptions;
+pub use llm::{Language, LlmError, LlmOptions, Usage};
 pub use open::{BUNDLED_OFFENSIVE, SENTIMENT, convert_classifier, is_classifier, open_classifier};
 pub use predict::{ClassifyOptions, classify};
 pub(crate) use probe::TextProbe;

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anlam_io::Run;
 use anlam_io::input::{Inputs, TextBlock};
 
-use super::open_classifier;
 use super::output::{Answer, Shown};
+use super::{LlmOptions, Usage, llm, open_classifier};
 use crate::text::{Added, RowOptions};
 use crate::{Error, Result};
 
@@ -23,8 +23,8 @@ pub struct ClassifyOptions {
     #[command(flatten)]
     pub rows: RowOptions,
     /// offensive, sentiment, a model that `anlam train classifier` made, a Hugging Face or PEFT folder, or hf:owner/name
-    #[arg(short, long)]
-    pub model: PathBuf,
+    #[arg(short, long, required_unless_present = "llm")]
+    pub model: Option<PathBuf>,
     /// Give the N likeliest labels
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub top: Option<u32>,
@@ -40,19 +40,28 @@ pub struct ClassifyOptions {
     /// How to run a network.
     #[command(flatten)]
     pub backend: anlam_nn::BackendOptions,
+    /// A chat model to ask instead.
+    #[command(flatten)]
+    pub llm: LlmOptions,
     /// Write an object for each row, unless the output is named as a table.
     #[arg(skip)]
     pub json: bool,
 }
 
 /// Writes each row's label and its probability to the output file, or to `out` if there is none.
-pub fn classify(options: &ClassifyOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
+/// A dry run for a chat model writes nothing, and returns its estimate.
+pub fn classify(
+    options: &ClassifyOptions,
+    run: &Run,
+    out: &mut (impl Write + Send),
+) -> Result<Option<Usage>> {
     if !(0.0..=1.0).contains(&options.threshold) {
         return Err(Error::Usage("--threshold is a probability, from 0 to 1".into()));
     }
+    let Some(model) = &options.model else { return llm::classify_rows(options, run, out) };
     let inputs = Inputs::resolve(&options.rows.files)?;
-    options.rows.refuse_overwriting([&options.model].into_iter())?;
-    let (classifier, abstained) = (open_classifier(&options.model, options.backend, run)?, AtomicU64::new(0));
+    options.rows.refuse_overwriting([model].into_iter())?;
+    let (classifier, abstained) = (open_classifier(model, options.backend, run)?, AtomicU64::new(0));
     let inputs =
         inputs.with_block_bytes(if classifier.is_slow() { ENCODER_BLOCK_BYTES } else { BLOCK_BYTES });
     let answer = |texts: &[&str]| -> Result<Vec<_>> {
@@ -77,5 +86,5 @@ pub fn classify(options: &ClassifyOptions, run: &Run, out: &mut (impl Write + Se
     if let count @ 1.. = abstained.into_inner() {
         run.note(format_args!("texts below the threshold, left without a label: {count}"));
     }
-    Ok(())
+    Ok(None)
 }

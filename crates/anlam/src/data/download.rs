@@ -8,9 +8,10 @@ use std::time::Duration;
 use anlam_io::input::is_compressed;
 use anlam_io::{Bytes, Compression, Run, Unit};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use ureq::config::RedirectAuthHeaders;
+use ureq::config::{ConfigBuilder, RedirectAuthHeaders};
 use ureq::http::{Response, StatusCode, header};
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::typestate::AgentScope;
 use ureq::{Agent, Body};
 
 use super::DataError;
@@ -37,22 +38,25 @@ pub fn is_intact(path: &Path, file: &RemoteFile) -> bool {
     Bytes::open(path).is_ok_and(check)
 }
 
-/// A client that follows the proxy variables and trusts the system's certificates.
-pub fn agent() -> Agent {
+/// The settings of a client that follows the proxy variables and trusts the system's certificates.
+pub fn client() -> ConfigBuilder<AgentScope> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, which public files do not need")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(provider);
-    let config = Agent::config_builder()
+    Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("anlam/", env!("CARGO_PKG_VERSION")))
         .accept_encoding("identity")
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .http_status_as_error(false)
         .timeout_connect(Some(LONGEST_SILENCE))
-        .timeout_per_read(Some(LONGEST_SILENCE));
-    config.build().new_agent()
+}
+
+/// A client for downloads.
+pub fn agent() -> Agent {
+    client().timeout_per_read(Some(LONGEST_SILENCE)).build().new_agent()
 }
 
 pub struct Download<'a> {

@@ -17,6 +17,7 @@ use cache::Cache;
 use catalogue::DATASETS;
 pub use catalogue::Dataset;
 use download::Download;
+pub(crate) use download::client;
 use part::Part;
 
 /// Why a data set is not at hand.
@@ -92,6 +93,11 @@ pub fn cached(name: &str) -> Result<PathBuf> {
     let entry = Entry::new(dataset, &Cache::locate()?);
     let missing = DataError::NotCached { name: dataset.name, get: dataset.group.unwrap_or(dataset.name) };
     if entry.cached { Ok(entry.path) } else { Err(missing.into()) }
+}
+
+/// The folder `name` in the cache, for what a job keeps between runs.
+pub(crate) fn cache_folder(name: &str) -> Result<PathBuf> {
+    Ok(Cache::locate()?.path(name))
 }
 
 /// Downloads whatever the cache lacks, or holds damaged, of the named data sets.

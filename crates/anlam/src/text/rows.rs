@@ -101,6 +101,17 @@ impl RowOptions {
         Ok(self.output_file().map(TableKind::named_by).transpose()?.flatten())
     }
 
+    /// Checks that rows from `inputs` can be written to `path`.
+    pub(crate) fn destination(path: &Path, inputs: &Inputs) -> Result<Destination> {
+        if Compression::named_by(path).is_some() {
+            return Err(Error::Usage(format!(
+                "{} would not be compressed; pipe the output into the compressor",
+                path.display()
+            )));
+        }
+        Ok(Destination::file(path, inputs.paths())?)
+    }
+
     /// Lets `write` fill the output file, or `out` if there is none.
     fn write(
         &self,
@@ -117,13 +128,7 @@ impl RowOptions {
         let Some(path) = self.output_file() else {
             return fill(out, Path::new("standard output"), Path::new(""));
         };
-        if Compression::named_by(path).is_some() {
-            return Err(Error::Usage(format!(
-                "{} would not be compressed; pipe the output into the compressor",
-                path.display()
-            )));
-        }
-        let destination = Destination::file(path, inputs.paths())?;
+        let destination = Self::destination(path, inputs)?;
         run.guarded(|| {
             let mut file = destination.create()?;
             fill(&mut file, path, &destination.scratch_folder())?;
