@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
 use anlam_nn::encoder::elmo::Elmo;
-use anlam_nn::encoder::{Adapter, AnyEncoder, Batch, Encoder, LoraSettings, Setup, Tuning};
+use anlam_nn::encoder::{Adapter, AnyEncoder, Batch, Encoder, LoraSettings, Pin, Setup, Tuning};
 use anlam_nn::ops::{self, Bags};
 use anlam_nn::{Backend, Floats, Matrix, Pass, Result, Weight};
 use anlam_text::visible_spelling;
@@ -15,15 +15,12 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::spelling::Role;
 
-/// The encoder that a tagger was trained on. It is far too large to copy, so it is named and pinned.
+/// The encoder that a tagger was trained on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct EncoderPin {
-    /// Its id on the hub, or its folder.
-    pub name: String,
-    /// Its commit, if it is from the hub.
-    pub commit: Option<String>,
-    /// A hash of some of its weights; 0 until it has been opened.
-    pub(crate) fingerprint: u64,
+    /// Which one it is.
+    #[serde(flatten)]
+    pub base: Pin,
     /// The adapter that the tagger's file holds, if the encoder was tuned.
     pub(crate) lora: Option<LoraSettings>,
 }
@@ -40,7 +37,7 @@ pub struct TaggerEncoder {
 impl TaggerEncoder {
     /// An encoder as it was published.
     pub fn new(name: String, commit: Option<String>, folder: PathBuf) -> Self {
-        Self { pin: EncoderPin { name, commit, fingerprint: 0, lora: None }, folder, adapter: None }
+        Self { pin: EncoderPin { base: Pin::new(name, commit), lora: None }, folder, adapter: None }
     }
 
     /// Whether a new adapter can be trained over it.
@@ -85,14 +82,7 @@ impl Meanings {
                 ));
             }
         };
-        let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(encoder.sample()));
-        if ![0, hash].contains(&std::mem::replace(&mut pin.fingerprint, hash)) {
-            return Err(anlam_io::Error::content(
-                &source.folder,
-                "this is not the encoder that the tagger was trained on",
-            )
-            .into());
-        }
+        pin.base = pin.base.checked(encoder.sample(), &source.folder)?;
         let groups = match &encoder {
             AnyEncoder::Elmo(_) => Vec::new(),
             AnyEncoder::Transformer(encoder) => groups(encoder.config.layers, sums_pieces),

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use anlam_io::{Checkpoint, ModelFile, ModelWriter, Run, Tensor, Unit};
 use anlam_kernels::dot;
-use anlam_nn::encoder::{Embedder, Encoder, Pin, Setup};
+use anlam_nn::encoder::elmo::Elmo;
+use anlam_nn::encoder::{AnyEncoder, Embedder, Pin, Setup};
 use anlam_nn::ops::{Linear, dropout};
 use anlam_nn::train::Schedule;
 use anlam_nn::{Backend, Builder, Matrix, Pass, Precision};
@@ -27,7 +28,7 @@ const TEXTS_AT_ONCE: usize = 256;
 
 /// An encoder that no training changes, so that a text's vector serves every fold.
 pub(crate) struct FrozenEncoder {
-    encoder: Encoder,
+    encoder: AnyEncoder,
     pin: Pin,
     backend: Backend,
     memory: Mutex<Memory>,
@@ -42,12 +43,16 @@ struct Memory {
 
 impl FrozenEncoder {
     pub fn open(base: &BaseEncoder, backend: &Backend) -> Result<Self> {
-        let (encoder, pin) = base.open(Setup::default(), backend)?;
+        let encoder: AnyEncoder = match Elmo::is_in(&base.folder) {
+            true => Elmo::open(&base.folder)?.into(),
+            false => base.open(Setup::default(), backend)?.0.into(),
+        };
+        let pin = base.pin.checked(encoder.sample(), &base.folder)?;
         Ok(Self { encoder, pin, backend: backend.clone(), memory: Mutex::default() })
     }
 
     fn embedder(&self) -> Result<Embedder<'_>> {
-        Ok(Embedder::new(&self.encoder, &self.backend, None, None)?)
+        Ok(self.encoder.embedder(&self.backend, None, None)?)
     }
 
     /// The vector of each text. It is encoded unless it has been remembered, and then remembered if `keeps`.
@@ -157,7 +162,7 @@ impl Head {
             schedule,
             most_held_out: MOST_HELD_OUT,
         };
-        let held_out = course.run(card, checkpoint, &frozen.pin)?;
+        let held_out = course.run(card, checkpoint, frozen.pin.fingerprint)?;
 
         let [weights, biases] = [0, 1].map(|index| builder.weights()[index].matrix().to_floats());
         let weights: Vec<_> =

@@ -31,7 +31,7 @@ impl BaseEncoder {
     fn open(&self, setup: Setup, backend: &Backend) -> Result<(Encoder, Pin)> {
         let mut encoder = Encoder::open(&self.folder, setup, backend)?;
         encoder.tokenizer.feed.clone_from(&self.feed);
-        let pin = self.pin.checked(&encoder, &self.folder)?;
+        let pin = self.pin.checked(encoder.sample(), &self.folder)?;
         Ok((encoder, pin))
     }
 }

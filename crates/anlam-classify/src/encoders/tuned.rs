@@ -139,7 +139,7 @@ impl Tuned {
             schedule,
             most_held_out: MOST_HELD_OUT,
         };
-        let held_out = course.run(card, checkpoint, pin)?;
+        let held_out = course.run(card, checkpoint, pin.fingerprint)?;
         let learned = Learned::of_encoder(&encoder)?;
         drop(encoder);
         Ok((Self::open(base.clone(), learned, labels, backend)?, held_out))

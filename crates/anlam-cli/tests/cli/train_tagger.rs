@@ -103,7 +103,7 @@ fn a_tuned_encoder_is_shared_and_pinned() {
     assert!(
         sandbox
             .stderr(&["tag", "train.conllu", "-m", "n.anlam"], 1)
-            .contains("not the encoder that the tagger was trained on")
+            .contains("not the encoder that the model was trained on")
     );
     std::fs::remove_dir_all(sandbox.path("encoder")).unwrap();
     assert!(sandbox.stderr(&["tag", "train.conllu", "-m", "n.anlam"], 1).contains("is gone"));

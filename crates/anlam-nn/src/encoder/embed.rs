@@ -64,18 +64,17 @@ impl<'a> TransformerEmbedder<'a> {
         self.recipe.dim().unwrap_or(self.encoder.config.hidden)
     }
 
-    /// Each text's pieces, all their windows, and which windows belong to each text.
-    fn cut(&self, texts: &[&str]) -> Result<(Vec<Pieces>, Vec<Window>, Spans)> {
-        let tokenizer = &self.encoder.tokenizer;
-        let pieces: Vec<Pieces> =
-            texts.par_iter().map(|text| tokenizer.pieces(text)).collect::<Result<_>>()?;
-        let windows: Vec<_> = pieces.iter().map(|pieces| tokenizer.windows(&pieces.ids)).collect();
+    /// All the windows of texts with these ids, and which of them belong to each text.
+    fn cut<'i>(&self, texts: impl Iterator<Item = &'i Vec<u32>>) -> (Vec<Window>, Spans) {
+        let windows: Vec<_> = texts.map(|ids| self.encoder.tokenizer.windows(ids)).collect();
         let owners = Spans::from_lengths(windows.iter().map(Vec::len));
-        Ok((pieces, windows.into_iter().flatten().collect(), owners))
+        (windows.into_iter().flatten().collect(), owners)
     }
 
     pub fn texts(&self, texts: &[&str]) -> Result<Vec<f32>> {
-        let ((_, windows, owners), hidden) = (self.cut(texts)?, self.encoder.config.hidden);
+        let ids: Vec<_> =
+            texts.par_iter().map(|text| self.encoder.tokenizer.fed_ids(text)).collect::<Result<_>>()?;
+        let ((windows, owners), hidden) = (self.cut(ids.iter()), self.encoder.config.hidden);
         let pooling = self.pooling.unwrap_or(self.recipe.pooling);
         let ends: Vec<_> = owners
             .iter()
@@ -105,7 +104,10 @@ impl<'a> TransformerEmbedder<'a> {
     }
 
     pub fn words(&self, texts: &[&str], words: &[Vec<Range<usize>>]) -> Result<Vec<f32>> {
-        let ((pieces, windows, owners), hidden) = (self.cut(texts)?, self.encoder.config.hidden);
+        let pieces: Vec<Pieces> =
+            texts.par_iter().map(|text| self.encoder.tokenizer.pieces(text)).collect::<Result<_>>()?;
+        let ((windows, owners), hidden) =
+            (self.cut(pieces.iter().map(|pieces| &pieces.ids)), self.encoder.config.hidden);
         let keep = |index: usize, states: &[f32]| {
             states[windows[index].kept.start * hidden..windows[index].kept.end * hidden].to_vec()
         };

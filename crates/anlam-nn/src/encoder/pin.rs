@@ -4,18 +4,17 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Encoder;
 use crate::{Error, Result};
 
 /// One exact encoder.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pin {
     /// Its id on the hub, or its folder.
     pub name: String,
     /// Its commit, if it is from the hub.
     pub commit: Option<String>,
     /// A hash of some of its weights; 0 until it has been opened.
-    fingerprint: u64,
+    pub fingerprint: u64,
 }
 
 impl Pin {
@@ -30,9 +29,9 @@ impl Pin {
         folder.filter(|_| self.commit.is_none()).unwrap_or(&self.name)
     }
 
-    /// The pin of `encoder`. Fails if that one, from `folder`, is not the one that was pinned.
-    pub fn checked(&self, encoder: &Encoder, folder: &Path) -> Result<Self> {
-        let fingerprint = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(encoder.sample()));
+    /// The pin of the encoder in `folder`, with this `sample` of its weights. Fails if it is not the one that was pinned.
+    pub fn checked(&self, sample: &[f32], folder: &Path) -> Result<Self> {
+        let fingerprint = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(sample));
         if ![0, fingerprint].contains(&self.fingerprint) {
             return Err(Error::content(folder, "this is not the encoder that the model was trained on"));
         }

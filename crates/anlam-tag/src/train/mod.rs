@@ -46,7 +46,7 @@ impl Training<'_> {
         (&self.treebanks, dev).hash(&mut fingerprint);
         let (mut tagger, lessons, schedule) = self.prepare()?;
         if let Some(checkpoint) = &mut checkpoint {
-            (tagger.companions.fingerprint(), tagger.encoder().map(|pin| pin.fingerprint))
+            (tagger.companions.fingerprint(), tagger.encoder().map(|pin| pin.base.fingerprint))
                 .hash(&mut fingerprint);
             checkpoint.identify(tagger.card.settings.clone(), fingerprint.digest());
         }
@@ -98,7 +98,7 @@ impl Training<'_> {
         let (lessons, [word_features, option_features]) = Lessons::new(&self.treebanks, speller);
 
         let mut card = Card::default();
-        let encoder = meanings.as_ref().map(|meanings| source_name(meanings.pin.name.as_ref()));
+        let encoder = meanings.as_ref().map(|meanings| source_name(meanings.pin.base.name.as_ref()));
         for part in [json!(shape), json!(schedule), json!({"encoder": encoder})] {
             card.settings.extend(
                 part.as_object()

@@ -16,7 +16,7 @@ use anlam_nn::BackendOptions;
 use anlam_tag::{Companions, EncoderPin, Surroundings, Tagger};
 
 use crate::bundled::bundled;
-use crate::data::hub;
+use crate::encoders::Located;
 use crate::open::{model_file, model_kind};
 use crate::{BUNDLED_VECTORS, Result, open_vectors};
 pub use evaluate::{EvalTaggerOptions, TaggerResults, eval_tagger};
@@ -65,13 +65,7 @@ impl Surroundings for Around<'_> {
     }
 
     fn encoder(&self, pin: &EncoderPin) -> Result<PathBuf> {
-        if let Some(commit) = &pin.commit {
-            return Ok(hub::snapshot(&pin.name, commit, self.1)?.folder);
-        }
-        let beside = self.0.with_file_name(Path::new(&pin.name).file_name().unwrap_or_default());
-        let found = [PathBuf::from(&pin.name), beside].into_iter().find(|folder| folder.is_dir());
-        let problem = format!("its encoder {} is gone; put that folder back, or beside the tagger", pin.name);
-        found.ok_or_else(|| anlam_io::Error::content(self.0, problem).into())
+        Ok(Located::pinned(&pin.base, self.0, self.1)?.folder)
     }
 }
 

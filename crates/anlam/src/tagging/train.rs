@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anlam_io::{Checkpoint, Destination, Leftovers, Run};
+use anlam_nn::encoder::Pin;
 use anlam_tag::read::{LabelMap, read};
 use anlam_tag::train::{Training, TrainingOptions};
 use anlam_tag::{Companions, Method, Sentence, Tagger, TaggerEncoder};
 use anlam_vectors::source_name;
 
 use super::{Around, is_tagger, tagger_file};
-use crate::encoders::Located;
+use crate::encoders::{DEFAULT_ENCODER, Located};
 use crate::open::open_finite;
 use crate::{BUNDLED_VECTORS, Error, Result};
-
-const BERTURK: &str = "hf:dbmdz/bert-base-turkish-cased";
 
 /// What to train a tagger on, how, and where to put it.
 #[derive(Debug, Clone, clap::Args)]
@@ -73,7 +72,7 @@ pub(super) fn read_all<'a>(
 
 fn find_encoder(options: &TrainTaggerOptions, run: &Run) -> Result<Option<TaggerEncoder>> {
     let model = match (options.training.method, options.encoder.as_deref()) {
-        (Method::Context, model) => model.unwrap_or(Path::new(BERTURK)),
+        (Method::Context, model) => model.unwrap_or(Path::new(DEFAULT_ENCODER)),
         (Method::Bilstm, Some(model)) => model,
         (_, Some(_)) => return Err(Error::Usage("--encoder needs --method context or bilstm".into())),
         (_, None) => return Ok(None),
@@ -83,18 +82,9 @@ fn find_encoder(options: &TrainTaggerOptions, run: &Run) -> Result<Option<Tagger
         let shared = TaggerEncoder::of_tagger(&Arc::new(tagger_file(model)?), &Around(model, run))?;
         return if shared.is_some() { Ok(shared) } else { refuse("this tagger has no encoder to share") };
     }
-    match Located::find(model, run)? {
-        Located { adapter: Some(_), .. } => {
-            refuse("this is an adapter; merge it into its encoder with `anlam convert` first")
-        }
-        Located { folder, name, commit: commit @ Some(_), .. } => {
-            Ok(Some(TaggerEncoder::new(name, commit, folder)))
-        }
-        Located { folder, .. } => {
-            let whole = std::path::absolute(&folder).map_err(anlam_io::Error::reading(&folder))?;
-            Ok(Some(TaggerEncoder::new(whole.display().to_string(), None, folder)))
-        }
-    }
+    let located = Located::find_whole(model, run)?;
+    let Pin { name, commit, .. } = located.pin()?;
+    Ok(Some(TaggerEncoder::new(name, commit, located.folder)))
 }
 
 /// Trains a tagger, saves it and returns it.
