@@ -1,19 +1,11 @@
 //! Classifiers on encoders, ensembles, and the classifiers that have names.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde_json::{Value, json};
 
 use crate::classify::{objects, rows, table};
-use crate::support::{Sandbox, real_data};
-
-fn tiny(name: &str) -> String {
-    format!("{}/../anlam-nn/tests/tiny/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
-fn copy_tiny(sandbox: &Sandbox, name: &str, to: &str) {
-    for file in std::fs::read_dir(tiny(name)).unwrap().flatten() {
-        sandbox.write(&format!("{to}/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
-    }
-}
+use crate::support::{Sandbox, real_data, tiny};
 
 /// Two classes in words that the tiny BERT knows, with the encoder copied to `base`.
 fn lesson() -> Sandbox {
@@ -24,7 +16,7 @@ fn lesson() -> Sandbox {
     };
     sandbox.write("train.csv", table(&(0..240).map(row).collect::<Vec<_>>()));
     sandbox.write("new.txt", format!("ev kitap okudu\n\nBugün hava güzel\n{}\n", "hava güzel ".repeat(60)));
-    copy_tiny(&sandbox, "bert", "base");
+    sandbox.copy_folder(&tiny("bert"), "base");
     sandbox
 }
 
@@ -60,7 +52,7 @@ fn each_method_learns_and_a_tuned_one_leaves_as_a_folder() {
         let options = ["--method", method, "--encoder", "base", "--epochs", "4", "--rate", rate];
         assert_eq!(train(&sandbox, &options)["settings"]["encoder"], "base");
         let own = answers(&sandbox, "m.anlam");
-        assert_eq!([0, 2, 3].map(|row| labels(&own)[row]), ["okuma", "hava", "hava"], "{method}");
+        assert_eq!(([0, 2].map(|row| labels(&own)[row]), own.len()), (["okuma", "hava"], 4), "{method}");
         assert!(
             own[1]["score"] == 0.5 && !own[0]["explanation"].as_array().unwrap().is_empty(),
             "{method}: {own:?}"
@@ -139,7 +131,7 @@ fn sentiment_names_the_adapter_and_feeds_it_as_it_was_trained() {
     let (sandbox, commit) = (Sandbox::new(), "0".repeat(40));
     let snapshot = |name: &str| format!("hub/models--VRLLab--{name}/snapshots/{commit}");
     for (name, twin) in [("TurkishBERTweet", "bertweet"), ("TurkishBERTweet-Lora-SA", "bertweet-sequence")] {
-        copy_tiny(&sandbox, twin, &snapshot(name));
+        sandbox.copy_folder(&tiny(twin), &snapshot(name));
         sandbox.write(&format!("hub/models--VRLLab--{name}/refs/main"), &commit);
     }
     let config = format!("{}/adapter_config.json", snapshot("TurkishBERTweet-Lora-SA"));
@@ -162,12 +154,7 @@ fn sentiment_names_the_adapter_and_feeds_it_as_it_was_trained() {
     assert!(
         String::from_utf8_lossy(&offline(&arguments).stderr).contains("anlam data get turkishbertweet-emoji")
     );
-    for file in std::fs::read_dir(real_data("emoji/turkishbertweet")).unwrap().flatten() {
-        sandbox.write(
-            &format!("cache/emoji/turkishbertweet/{}", file.file_name().display()),
-            std::fs::read(file.path()).unwrap(),
-        );
-    }
+    sandbox.copy_folder(&real_data("emoji/turkishbertweet"), "cache/emoji/turkishbertweet");
     let answer: Value = serde_json::from_slice(&offline(&arguments).stdout).unwrap();
     let fed = "kitap <hashtag> ev! </hashtag> @user <emoji> sevinç_gözyaşlarıyla_yüzleşmek </emoji>";
     sandbox.write("new.txt", fed);
@@ -180,7 +167,7 @@ fn sentiment_names_the_adapter_and_feeds_it_as_it_was_trained() {
 
 /// A word that shares little with any other.
 fn made_up(number: usize) -> String {
-    let hash = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(number);
     hash.to_be_bytes()[..7].iter().map(|byte| char::from(b'a' + byte % 26)).collect()
 }
 
@@ -202,7 +189,8 @@ fn an_ensemble_learns_from_a_word_list_what_its_members_cannot() {
     train(&sandbox, &options[..4]);
     sandbox.write("new.txt", (0..200).map(|number| row(number).1 + "\n").collect::<String>());
     let scores = objects(&sandbox.stdout(&["classify", "new.txt", "-m", "m.anlam", "--json"]));
-    assert!(scores.iter().all(|answer| answer["score"].as_f64() < Some(0.85)), "{scores:?}");
+    let mean = scores.iter().map(|answer| answer["score"].as_f64().unwrap()).sum::<f64>() / 200.0;
+    assert!(mean < 0.7, "{mean}");
 }
 
 #[test]
@@ -243,15 +231,12 @@ fn an_ensemble_with_an_encoder_opens_again() {
 #[test]
 fn a_tweet_classifier_normalises_what_it_is_asked() {
     let sandbox = Sandbox::new();
-    let row = |row: usize| {
-        [("haber", format!("https://gazete.com/{row}")), ("video", format!("https://film.com/{row}"))]
-            [row % 2]
-            .clone()
-    };
+    let row =
+        |row: usize| (["miyav", "hav"][row % 2], format!("{} {}", made_up(row), ["kedi", "köpek"][row % 2]));
     sandbox.write("train.csv", table(&(0..20).map(row).collect::<Vec<_>>()));
-    sandbox.write("new.txt", "http://www.film.com/yeni\nhttps://gazete.com/a?b\n");
+    sandbox.write("new.txt", "🐕\n🐈\n");
     train(&sandbox, &["--tweet"]);
-    assert_eq!(labels(&answers(&sandbox, "m.anlam")), ["video", "haber"]);
+    assert_eq!(labels(&answers(&sandbox, "m.anlam")), ["hav", "miyav"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Models saved by released versions, which every later version must open with the same answers.
 //! Never write these files again: add new ones for a new format.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, tiny};
 
 #[test]
 fn format_1_gives_its_answers_for_known_and_unseen_words() {
@@ -41,4 +41,26 @@ fn format_1_classifiers_documents_and_taggers_give_their_answers() {
     sandbox.write("in.txt", "tilki geldi\n");
     let tagged = sandbox.stdout(&["tag", "in.txt", "-m", &stored("window")]);
     assert!(tagged.contains("tilki\t_\tNOUN") && tagged.contains("geldi\t_\tVERB"), "{tagged}");
+}
+
+#[test]
+fn format_1_classifiers_on_an_encoder_give_their_answers() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_folder(&tiny("bert"), "bert");
+    sandbox.write("in.txt", "kitab güzel okudu\n");
+    let answers = [
+        ("head", "okuma", 0.6584),
+        ("lora", "hava", 0.5095),
+        ("full", "okuma", 0.5574),
+        ("ensemble", "okuma", 0.9099),
+    ];
+    for (name, label, score) in answers {
+        let stored = format!("{}/tests/stored/1-{name}.anlam", env!("CARGO_MANIFEST_DIR"));
+        sandbox.write("m.anlam", std::fs::read(stored).unwrap());
+        let answer = sandbox.json(&["classify", "in.txt", "-m", "m.anlam", "--precision", "f32"]);
+        assert!(
+            answer["label"] == label && (answer["score"].as_f64().unwrap() - score).abs() < 1e-3,
+            "{name}: {answer}"
+        );
+    }
 }

@@ -23,6 +23,12 @@ impl Sandbox {
         std::fs::write(path, content).unwrap();
     }
 
+    pub fn copy_folder(&self, from: &str, to: &str) {
+        for file in std::fs::read_dir(from).unwrap().flatten() {
+            self.write(&format!("{to}/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
+        }
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
     }
@@ -55,6 +61,11 @@ impl Sandbox {
     pub fn json(&self, arguments: &[&str]) -> Value {
         serde_json::from_str(&self.stdout(&[arguments, &["--json"]].concat())).unwrap()
     }
+}
+
+/// One of the tiny random encoders and adapters.
+pub fn tiny(name: &str) -> String {
+    format!("{}/../anlam-nn/tests/tiny/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
 /// A path under `ANLAM_TEST_DATA`. Tests that call this are `#[ignore = "needs ANLAM_TEST_DATA"]`.
