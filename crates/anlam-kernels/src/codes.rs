@@ -39,83 +39,101 @@ fn portable(queries: &[i8], rows: &[i8], dim: usize, products: &mut [i32]) {
 mod vnni {
     use std::arch::x86_64::*;
 
+    const LANES: usize = 16;
     const BYTES: usize = 64;
-    /// The products that are computed together: one for each lane of their sum.
-    const TILE: usize = 16;
+    /// The vectors of rows that meet each query together.
+    const WIDTH: usize = 4;
+    const ROWS: usize = WIDTH * LANES;
+
+    /// Four bytes of each of [`ROWS`] rows. With a row in each lane, no sum has to cross lanes.
+    type Column = [__m512i; WIDTH];
 
     #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
     pub fn multiply(queries: &[i8], rows: &[i8], dim: usize, products: &mut [i32]) {
-        let (fours, ones) = queries.split_at(queries.len() / (4 * dim) * (4 * dim));
-        let count = rows.len() / dim;
-        let (of_fours, of_ones) = products.split_at_mut(fours.len() / dim * count);
-        for (queries, products) in fours.chunks_exact(4 * dim).zip(of_fours.chunks_exact_mut(4 * count)) {
-            sweep::<4, 4>(queries, rows, dim, products);
+        let (count, words) = (rows.len() / dim, dim.div_ceil(4));
+        // Each query in words of four bytes, after what cancels the 128 that `turn` adds to every byte of a row.
+        let mut prepared = vec![0i32; queries.len() / dim * (1 + words)];
+        for (query, prepared) in queries.chunks_exact(dim).zip(prepared.chunks_exact_mut(1 + words)) {
+            prepared[0] = query.iter().map(|&code| i32::from(code)).sum::<i32>().wrapping_mul(-128);
+            bytemuck::cast_slice_mut(&mut prepared[1..])[..dim].copy_from_slice(query);
         }
-        for (query, products) in ones.chunks_exact(dim).zip(of_ones.chunks_exact_mut(count)) {
-            sweep::<1, 16>(query, rows, dim, products);
+        let mut columns = vec![[_mm512_setzero_si512(); WIDTH]; words.next_multiple_of(LANES)];
+        for (tile, first) in rows.chunks(ROWS * dim).zip((0..).step_by(ROWS)) {
+            turn(tile, dim, &mut columns);
+            let mut outputs = products.chunks_exact_mut(count).map(|products| &mut products[first..]);
+            let mut store = |sums: &Column| {
+                let (sums, out) =
+                    (bytemuck::cast_ref::<_, [i32; ROWS]>(sums), outputs.next().unwrap_or_default());
+                match out.first_chunk_mut() {
+                    Some(whole) => *whole = *sums,
+                    None => out.copy_from_slice(&sums[..count - first]),
+                }
+            };
+            let mut fours = prepared.chunks_exact(4 * (1 + words));
+            for queries in &mut fours {
+                sums::<4>(queries, &columns[..words]).iter().for_each(&mut store);
+            }
+            for query in fours.remainder().chunks_exact(1 + words) {
+                store(&sums::<1>(query, &columns[..words])[0]);
+            }
         }
     }
 
-    /// Multiplies `QUERIES` queries by all the rows, `ROWS` of them at a time.
+    /// Transposes up to [`ROWS`] rows, and makes their bytes unsigned, as the instruction wants one side.
     #[inline]
-    #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
-    fn sweep<const QUERIES: usize, const ROWS: usize>(
-        queries: &[i8],
-        rows: &[i8],
-        dim: usize,
-        products: &mut [i32],
-    ) {
-        let (count, steps) = (rows.len() / dim, dim.div_ceil(BYTES));
-        let (mut padded, mut excess) = (vec![[_mm512_setzero_si512(); QUERIES]; steps], [0i32; TILE]);
-        for (place, query) in queries.chunks_exact(dim).enumerate() {
-            for (step, part) in padded.iter_mut().zip(query.chunks(BYTES)) {
-                bytemuck::cast_mut::<_, [i8; BYTES]>(&mut step[place])[..part.len()].copy_from_slice(part);
-            }
-            // The instruction takes one side as unsigned, so each byte of a row is raised by 128.
-            let sum: i32 = query.iter().map(|&code| i32::from(code)).sum();
-            excess[place * ROWS..][..ROWS].fill(sum.wrapping_mul(128));
-        }
-        // A row's last step reads into the next row, where the padding's zeros ignore it.
-        let tiles = (rows.len() + dim).saturating_sub(steps * BYTES) / (ROWS * dim);
-        for first in (0..tiles).map(|tile| tile * ROWS) {
-            let tile = &rows[first * dim..][..(ROWS - 1) * dim + steps * BYTES];
-            let mut sums = [_mm512_setzero_si512(); TILE];
-            for (step, queries) in padded.iter().enumerate() {
-                for row in 0..ROWS {
-                    // SAFETY: `tile` was cut to hold every step of its last row.
-                    let bytes = unsafe { _mm512_loadu_epi8(tile.as_ptr().add(row * dim + step * BYTES)) };
-                    let raised = _mm512_xor_si512(bytes, _mm512_set1_epi8(i8::MIN));
-                    for query in 0..QUERIES {
-                        let place = query * ROWS + row;
-                        sums[place] = _mm512_dpbusd_epi32(sums[place], raised, queries[query]);
+    #[target_feature(enable = "avx512f,avx512bw")]
+    fn turn(tile: &[i8], dim: usize, columns: &mut [Column]) {
+        let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+        let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+        for (place, rows) in tile.chunks(LANES * dim).enumerate() {
+            for (step, columns) in columns.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                let within_row = u64::MAX >> (BYTES - BYTES.min(dim - step * BYTES));
+                let mut vectors = [_mm512_setzero_si512(); LANES];
+                for row in 0..LANES {
+                    let start = row * dim + step * BYTES;
+                    let (from, mask) =
+                        (rows.as_ptr().wrapping_add(start), if start < rows.len() { within_row } else { 0 });
+                    // The next tile is asked for in order, since these loads jump about.
+                    _mm_prefetch::<_MM_HINT_T0>(
+                        rows.as_ptr().wrapping_add(ROWS * dim + (step * LANES + row) * BYTES),
+                    );
+                    // SAFETY: the mask lets through only bytes of a row that `rows` holds.
+                    let bytes = unsafe { _mm512_maskz_loadu_epi8(mask, from) };
+                    vectors[row] = _mm512_xor_si512(bytes, _mm512_set1_epi8(i8::MIN));
+                }
+                for _ in 0..LANES.ilog2() {
+                    let before = vectors;
+                    for pair in 0..LANES / 2 {
+                        vectors[2 * pair] =
+                            _mm512_permutex2var_epi32(before[pair], low, before[pair + LANES / 2]);
+                        vectors[2 * pair + 1] =
+                            _mm512_permutex2var_epi32(before[pair], high, before[pair + LANES / 2]);
                     }
                 }
-            }
-            let totals: [i32; TILE] = bytemuck::cast(_mm512_sub_epi32(totals(sums), bytemuck::cast(excess)));
-            for query in 0..QUERIES {
-                products[query * count + first..][..ROWS].copy_from_slice(&totals[query * ROWS..][..ROWS]);
-            }
-        }
-        let rest = &rows[tiles * ROWS * dim..];
-        for (query, products) in queries.chunks_exact(dim).zip(products.chunks_exact_mut(count)) {
-            if !rest.is_empty() {
-                super::portable(query, rest, dim, &mut products[tiles * ROWS..]);
+                for word in 0..LANES {
+                    columns[word][place] = vectors[word];
+                }
             }
         }
     }
 
-    /// The sum of each vector's lanes, in order.
     #[inline]
-    #[target_feature(enable = "avx512f")]
-    fn totals(sums: [__m512i; TILE]) -> __m512i {
-        let of_two = |a, b| _mm512_add_epi32(_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
-        let of_four = |at: usize| {
-            let (a, b) = (of_two(sums[at], sums[at + 1]), of_two(sums[at + 2], sums[at + 3]));
-            _mm512_add_epi32(_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b))
-        };
-        let halve =
-            |a, b| _mm512_add_epi32(_mm512_shuffle_i32x4::<0x88>(a, b), _mm512_shuffle_i32x4::<0xdd>(a, b));
-        halve(halve(of_four(0), of_four(4)), halve(of_four(8), of_four(12)))
+    #[target_feature(enable = "avx512f,avx512vnni")]
+    fn sums<const QUERIES: usize>(prepared: &[i32], columns: &[Column]) -> [Column; QUERIES] {
+        let (mut sums, mut queries) = ([[_mm512_setzero_si512(); WIDTH]; QUERIES], [prepared; QUERIES]);
+        for query in 0..QUERIES {
+            let own = &prepared[query * (1 + columns.len())..];
+            (sums[query], queries[query]) = ([_mm512_set1_epi32(own[0]); WIDTH], &own[1..][..columns.len()]);
+        }
+        for word in 0..columns.len() {
+            for query in 0..QUERIES {
+                let bytes = _mm512_set1_epi32(queries[query][word]);
+                for place in 0..WIDTH {
+                    sums[query][place] = _mm512_dpbusd_epi32(sums[query][place], columns[word][place], bytes);
+                }
+            }
+        }
+        sums
     }
 }
 
@@ -126,7 +144,7 @@ mod tests {
     #[test]
     fn products_are_exact_for_every_shape() {
         let bytes = |count: usize, step: usize| (0..count).map(|at| (at * at * step / 7) as i8).collect();
-        for [queries, rows, dim] in [[1, 1, 1], [5, 70, 3], [9, 37, 64], [4, 16, 188], [7, 50, 300]] {
+        for [queries, rows, dim] in [[1, 1, 1], [5, 70, 3], [9, 37, 64], [4, 128, 188], [7, 150, 300]] {
             let (a, b): (Vec<i8>, Vec<i8>) = (bytes(queries * dim, 31), bytes(rows * dim, 17));
             let dot = |a: &[i8], b: &[i8]| a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum();
             let expected: Vec<i32> = a.chunks(dim).flat_map(|a| b.chunks(dim).map(|b| dot(a, b))).collect();

@@ -13,7 +13,7 @@ use index::RoundedProbes;
 use shortlist::Shortlist;
 
 /// Few enough rows that they, and their products with every query, stay in the cache.
-const BLOCK_ROWS: usize = 512;
+const BLOCK_ROWS: usize = 1024;
 
 /// A word that answers a query.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -214,7 +214,7 @@ mod tests {
 
     #[test]
     fn a_query_gets_the_same_answer_alone_and_among_others() {
-        let plain = model(Table::from_fn(700, 70, |id, row| {
+        let plain = model(Table::from_fn(2100, 70, |id, row| {
             row.iter_mut().enumerate().for_each(|(at, value)| *value = ((id * 70 + at) as f32).powi(2).sin())
         }));
         let words: Vec<_> = (0..11).map(|id| [plain.vector(&id.to_string()).unwrap()]).collect();

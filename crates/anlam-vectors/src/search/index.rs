@@ -117,54 +117,50 @@ impl RoundedProbes {
         let (dim, scales) = (self.codes.len() / self.roundings.len(), &index.scales[ids.clone()]);
         products.resize(self.roundings.len() * ids.len(), 0);
         dot_codes(&self.codes, &index.values[ids.start * dim..ids.end * dim], dim, products);
-        if let Some(at) = scales.iter().position(|scale| !scale.is_finite()) {
-            return shortlists
-                .iter_mut()
-                .for_each(|shortlist| shortlist.offer(ids.start + at, [f32::NAN; 2]));
+        if scales.iter().fold(false, |is_damaged, scale| is_damaged | !scale.is_finite()) {
+            let id = ids.start + scales.iter().take_while(|scale| scale.is_finite()).count();
+            return shortlists.iter_mut().for_each(|shortlist| shortlist.offer(id, [f32::NAN; 2]));
         }
+        let mut highs = vec![f32::NEG_INFINITY; ids.len().next_multiple_of(LANES)];
         let searches = self.roundings.as_chunks::<N>().0.iter().zip(products.chunks_exact(N * ids.len()));
         for ((&roundings, products), shortlist) in searches.zip(shortlists) {
-            let products = std::array::from_fn(|probe| &products[probe * ids.len()..][..ids.len()]);
+            let products = std::array::from_fn(|probe| &products[probe * ids.len()..]);
+            let low = |at: usize| {
+                score(std::array::from_fn(|p| roundings[p].bound(products[p][at], scales[at], -1.0)))
+            };
             vectorized(
                 #[inline(always)]
-                || offer_rows(ids.start, scales, products, roundings, &score, shortlist),
+                || {
+                    fill_highs(&mut highs[..ids.len()], scales, products, roundings, &score);
+                    for (group, first) in highs.as_chunks::<LANES>().0.iter().zip((0..).step_by(LANES)) {
+                        if group
+                            .iter()
+                            .fold(false, |has_chance, &high| has_chance | (high >= shortlist.floor))
+                        {
+                            for at in first..ids.len().min(first + LANES) {
+                                if highs[at] >= shortlist.floor {
+                                    shortlist.offer(ids.start + at, [low(at), highs[at]]);
+                                }
+                            }
+                        }
+                    }
+                },
             );
         }
     }
 }
 
+/// The most that each row can score.
 #[inline(always)]
-fn offer_rows<const N: usize>(
-    first: usize,
+fn fill_highs<const N: usize>(
+    highs: &mut [f32],
     scales: &[f32],
     products: [&[i32]; N],
     roundings: [Rounding; N],
     score: impl Fn([f32; N]) -> f32,
-    shortlist: &mut Shortlist,
 ) {
-    let offer = |at: usize, shortlist: &mut Shortlist| {
-        let bound =
-            |side| score(std::array::from_fn(|p| roundings[p].bound(products[p][at], scales[at], side)));
-        shortlist.offer(first + at, [bound(-1.0), bound(1.0)]);
-    };
-    let (groups, rest) = scales.as_chunks::<LANES>();
-    for (group, scales) in groups.iter().enumerate() {
-        let mut highs = [[0.0; LANES]; N];
-        for ((highs, products), rounding) in highs.iter_mut().zip(products).zip(roundings) {
-            for ((high, &product), &scale) in
-                highs.iter_mut().zip(&products.as_chunks::<LANES>().0[group]).zip(scales)
-            {
-                *high = rounding.bound(product, scale, 1.0);
-            }
-        }
-        let mut chances = 0u32;
-        for lane in 0..LANES {
-            chances |= u32::from(score(highs.each_ref().map(|highs| highs[lane])) >= shortlist.floor) << lane;
-        }
-        while chances != 0 {
-            offer(group * LANES + chances.trailing_zeros() as usize, shortlist);
-            chances &= chances - 1;
-        }
+    let (scales, products) = (&scales[..highs.len()], products.map(|products| &products[..highs.len()]));
+    for (at, high) in highs.iter_mut().enumerate() {
+        *high = score(std::array::from_fn(|p| roundings[p].bound(products[p][at], scales[at], 1.0)));
     }
-    (scales.len() - rest.len()..scales.len()).for_each(|at| offer(at, shortlist));
 }
