@@ -1,6 +1,7 @@
 //! The toolkit for Turkish text: one function and one options type for each job.
 
 mod bundled;
+pub mod cards;
 pub mod classify;
 pub mod convert;
 pub mod corpus;

@@ -1,15 +1,24 @@
 //! Asks word vectors about typed words.
 
+mod completion;
+mod frequency;
+mod sift;
+mod substitutes;
+
 use std::path::Path;
 
 use anlam_io::Run;
-use anlam_tag::{Sentence, Token, Word, Words};
-use anlam_vectors::{AnalogyRule, Neighbor, Origin, UNIVERSAL_TAGS, Vectors, WordVector};
+use anlam_vectors::{AnalogyRule, NearQuery, Neighbor, Origin, UNIVERSAL_TAGS, Vectors, WordVector};
 
 use crate::Result;
 use crate::tagging::{BUNDLED_TAGGER, open_tagger};
+pub use completion::Completions;
+pub use frequency::{Tier, Tiers};
+pub use sift::{Reading, Sieve, Sifted, readings, sift};
+pub use substitutes::{Replaceable, Substitute, Substituter};
 
-const DEFAULT_COUNT: usize = 10;
+/// How many words a list has, unless it is asked for another number.
+pub const DEFAULT_COUNT: usize = 10;
 
 /// A question for the words near some others.
 #[derive(Debug, Clone, clap::Args)]
@@ -53,38 +62,10 @@ pub fn near(vectors: &Vectors, options: &NearOptions, run: &Run) -> Result<Vec<N
     if options.pos.is_empty() {
         return Ok(vectors.near(&plus, &minus, options.count)?);
     }
-    let (tagger, mut found, mut seen) =
-        (open_tagger(Path::new(BUNDLED_TAGGER), Default::default(), run)?, Vec::new(), 0);
-    while found.len() < options.count {
-        let nearest = vectors.near(&plus, &minus, (8 * seen).max(options.count.saturating_mul(8)))?;
-        let further: Vec<_> = nearest.into_iter().skip(seen).collect();
-        if further.is_empty() {
-            break;
-        }
-        seen += further.len();
-        let alone = |neighbor: &Neighbor| Sentence {
-            tokens: vec![Token::new(&neighbor.word)],
-            ..Sentence::default()
-        };
-        let mut sentences: Vec<_> = further.iter().map(alone).collect();
-        tagger.annotate(&mut sentences, Words::Given)?;
-        let is_wanted = |word: &Word| {
-            // A vocabulary such as `ev_NOUN` has tags of its own.
-            let own =
-                word.form.rsplit_once('_').map(|split| split.1).filter(|tag| UNIVERSAL_TAGS.contains(tag));
-            own.or(word.upos.as_deref())
-                .is_some_and(|tag| options.pos.iter().any(|wanted| wanted.eq_ignore_ascii_case(tag)))
-        };
-        found.extend(
-            further
-                .into_iter()
-                .zip(&sentences)
-                .filter(|(_, tagged)| tagged.words().all(is_wanted))
-                .map(|pair| pair.0),
-        );
-    }
-    found.truncate(options.count);
-    Ok(found)
+    let tagger = open_tagger(Path::new(BUNDLED_TAGGER), Default::default(), run)?;
+    let query = NearQuery { plus: &plus, minus: &minus, count: options.count };
+    let sieve = Sieve { pos: &options.pos, fold: false, depth: usize::MAX };
+    Ok(sift(vectors, query, sieve, &tagger)?.into_iter().map(|sifted| sifted.neighbor).collect())
 }
 
 /// The best answers to an analogy, best first.

@@ -7,6 +7,7 @@ mod data;
 mod encoders;
 mod eval;
 mod query;
+mod serve;
 mod tagging;
 mod text;
 mod train;
@@ -39,6 +40,9 @@ pub enum Command {
     Merge(anlam::merge::MergeOptions),
     #[command(flatten)]
     Data(data::Command),
+    /// Explore models in a browser, and answer for them over HTTP
+    #[command(after_help = serve::EXAMPLES)]
+    Serve(anlam_server::ServeOptions),
 }
 
 impl Command {
@@ -57,6 +61,7 @@ impl Command {
                 context.print_saved(&anlam::merge::merge(&options, &context.run)?, &options.output)
             }
             Self::Data(command) => command.run(context),
+            Self::Serve(options) => serve::run(&options, context),
         }
     }
 }

@@ -1,1 +1,5 @@
-//! `serve`.
+//! `serve`: the API, and the guards around it. The pages and the real clients are tested by `.ci/explorer`.
+
+mod api;
+mod client;
+mod guards;

@@ -73,7 +73,7 @@ fn listed(listing: &Listing) -> Vec<[String; 15]> {
 
 /// Keeps a spreadsheet from taking text such as `-den eki` for a formula. In a Turkish locale it
 /// starts a new cell at each semicolon, so those parts count too.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     let guard = |part: &str| {
         let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
         format!("{}{part}", if is_formula { "'" } else { "" })

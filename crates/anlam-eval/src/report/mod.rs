@@ -16,6 +16,7 @@ use anlam_io::{Result, Run};
 use serde::Serialize;
 
 use crate::{Listing, Score};
+pub use csv::inert;
 
 /// A kind of document.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

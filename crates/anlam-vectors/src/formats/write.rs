@@ -24,9 +24,19 @@ pub fn write(vectors: &Vectors, format: Format, destination: &Destination, run: 
             "note: {format} holds no subwords of this model's kind, so unseen words get no vector; an anlam file keeps them"
         ));
     }
+    write_watched(destination, run, |out| write_to(vectors, format, out, run))
+}
+
+/// Writes the bytes of [`write()`]'s file to `out`.
+pub fn write_to(
+    vectors: &Vectors,
+    format: Format,
+    out: &mut (impl Write + Send),
+    run: &Run,
+) -> io::Result<()> {
     let (words, dim) = (vectors.vocabulary().len(), vectors.dim());
     let spellings = || Spellings::new(vectors.vocabulary(), format, run);
-    write_watched(destination, run, |out| match format {
+    match format {
         Format::Anlam => vectors.write(out),
         Format::Fasttext => fasttext::write(vectors, &spellings(), out),
         Format::Projector => write_rows(words, dim, out, |id, row, bytes| {
@@ -46,7 +56,7 @@ pub fn write(vectors: &Vectors, format: Format, destination: &Destination, run: 
                 }
             })
         }
-    })
+    }
 }
 
 /// Writes the projector's metadata: a word a line, with no header.

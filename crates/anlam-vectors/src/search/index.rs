@@ -12,8 +12,6 @@ use crate::codes::{Codes, round_row};
 
 /// Below this many numbers a float scan takes about ten milliseconds, and an index is not worth its file space.
 const STORED_FROM: usize = 1 << 26;
-/// The rows that are ruled out together.
-const LANES: usize = 16;
 
 /// The index of a model: read from its file, or built once the model proves to be searched more than once.
 #[derive(Debug, Default)]
@@ -121,7 +119,7 @@ impl RoundedProbes {
             let id = ids.start + scales.iter().take_while(|scale| scale.is_finite()).count();
             return shortlists.iter_mut().for_each(|shortlist| shortlist.offer(id, [f32::NAN; 2]));
         }
-        let mut highs = vec![f32::NEG_INFINITY; ids.len().next_multiple_of(LANES)];
+        let mut highs = vec![0.0; ids.len()];
         let searches = self.roundings.as_chunks::<N>().0.iter().zip(products.chunks_exact(N * ids.len()));
         for ((&roundings, products), shortlist) in searches.zip(shortlists) {
             let products = std::array::from_fn(|probe| &products[probe * ids.len()..]);
@@ -131,19 +129,8 @@ impl RoundedProbes {
             vectorized(
                 #[inline(always)]
                 || {
-                    fill_highs(&mut highs[..ids.len()], scales, products, roundings, &score);
-                    for (group, first) in highs.as_chunks::<LANES>().0.iter().zip((0..).step_by(LANES)) {
-                        if group
-                            .iter()
-                            .fold(false, |has_chance, &high| has_chance | (high >= shortlist.floor))
-                        {
-                            for at in first..ids.len().min(first + LANES) {
-                                if highs[at] >= shortlist.floor {
-                                    shortlist.offer(ids.start + at, [low(at), highs[at]]);
-                                }
-                            }
-                        }
-                    }
+                    fill_highs(&mut highs, scales, products, roundings, &score);
+                    shortlist.offer_each(ids.start, &highs, low);
                 },
             );
         }

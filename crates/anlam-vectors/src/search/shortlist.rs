@@ -1,11 +1,14 @@
 //! The candidates that a scan keeps.
 
+/// The rows that are ruled out together.
+const LANES: usize = 16;
+
 /// The rows that may still be among the `wanted` best, given bounds on each one's score.
 pub(super) struct Shortlist {
     wanted: usize,
     pub entries: Vec<(usize, [f32; 2])>,
     /// At least `wanted` rows are sure to score this much.
-    pub floor: f32,
+    floor: f32,
     prune_at: usize,
     pub not_finite: Option<usize>,
 }
@@ -31,6 +34,25 @@ impl Shortlist {
                 self.prune();
             }
         }
+    }
+
+    /// Offers the rows from `first` on. Their `highs` are finite, and `low` is asked only about the few with a chance.
+    #[inline(always)]
+    pub fn offer_each(&mut self, first: usize, highs: &[f32], low: impl Fn(usize) -> f32) {
+        let (groups, rest) = highs.as_chunks::<LANES>();
+        let offer = |this: &mut Self, start: usize, group: &[f32]| {
+            for (at, &high) in (start..).zip(group) {
+                if high >= this.floor {
+                    this.offer(first + at, [low(at), high]);
+                }
+            }
+        };
+        for (place, group) in groups.iter().enumerate() {
+            if group.iter().fold(false, |has_chance, &high| has_chance | (high >= self.floor)) {
+                offer(self, place * LANES, group);
+            }
+        }
+        offer(self, highs.len() - rest.len(), rest);
     }
 
     fn prune(&mut self) {

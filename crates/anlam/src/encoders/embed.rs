@@ -177,7 +177,7 @@ pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -
 }
 
 /// Each word's static vector, or for each text the mean of its words' at unit length, as fastText has it.
-fn average(vectors: &Vectors, texts: &[&str], words: Option<&[Vec<Range<usize>>]>) -> Vec<f32> {
+pub fn average(vectors: &Vectors, texts: &[&str], words: Option<&[Vec<Range<usize>>]>) -> Vec<f32> {
     let mut rows = Vec::new();
     for (index, text) in texts.iter().enumerate() {
         let zeros = || vec![0.0; vectors.dim()];

@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 
 use crate::convert::ConvertOptions;
 use crate::{Error, Result};
-pub use embed::{EmbedOptions, Level, TextEmbedder, embed};
+pub use embed::{EmbedOptions, Level, TextEmbedder, average, embed};
 pub use locate::{DEFAULT_ENCODER, Located, is_encoder};
 
 /// A text with gaps, and the model to fill them.

@@ -10,9 +10,9 @@ mod word_groups;
 
 pub use anlam_eval::{
     Comparison, Day, Estimate, Extreme, Projection, Report, ReportFormat, Results, Score, Standing, Timeline,
-    WordPlot, WordPoint,
+    WordPlot, WordPoint, inert,
 };
-pub use plot::{PlotWordsOptions, plot_words};
+pub use plot::{PlotWordsOptions, WordGroups, plot_words};
 pub use report::{ReportOptions, report};
 pub(crate) use result_file::ResultFile;
 pub use timeline::{PlotTimelineOptions, plot_timeline, timeline_table};

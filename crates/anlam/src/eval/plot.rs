@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anlam_eval::{Projection, WordPlot, WordPoint};
 use anlam_io::{Destination, Run};
 use anlam_kernels::normalize;
-use anlam_vectors::Vectors;
+use anlam_vectors::Error::NotFinite;
+use anlam_vectors::{Vectors, source_name};
 
-use super::word_groups::read_groups;
+use super::word_groups::{Group, read_groups};
 use crate::{Error, Result, open_vectors};
 
 /// Beyond this, labels cannot be read at any useful size.
@@ -46,43 +47,75 @@ pub struct PlotWordsOptions {
 pub fn plot_words(options: &PlotWordsOptions, run: &Run) -> Result<WordPlot> {
     let is_png = is_png(&options.output)?;
     let destination = Destination::file(&options.output, options.file.iter().chain([&options.model]))?;
-    let groups = read_groups(&options.groups, options.file.as_deref(), options.encoding.as_deref())?;
-    let count: usize = groups.iter().map(|group| group.words.len()).sum();
+    let groups =
+        WordGroups(read_groups(&options.groups, options.file.as_deref(), options.encoding.as_deref())?);
+    let count = groups.words().count();
     if !(1..=MOST_WORDS).contains(&count) {
         return Err(Error::Usage(format!("a plot takes 1 to {MOST_WORDS} words, but {count} were given")));
     }
     let vectors = open_vectors(&options.model, run)?;
     let fault = |problem: String| Error::from(anlam_io::Error::content(&options.model, problem));
-
-    let (mut points, mut rows, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
-    for (group, word) in
-        groups.iter().enumerate().flat_map(|(at, it)| it.words.iter().map(move |word| (at, word)))
-    {
-        let Some((mut row, from_subwords)) = vector_of(&vectors, word, options.subwords) else {
-            unknown.push(word.clone());
-            continue;
-        };
-        if !normalize(&mut row).is_finite() {
+    let method = if options.method == Projection::Pca { "PCA" } else { "t-SNE" };
+    let title = format!("{method} of {}", source_name(&options.model));
+    let plot = match groups.lay_out(&vectors, title, options.method, options.subwords, options.seed) {
+        Err(Error::Vectors(NotFinite(word))) => {
             return Err(fault(format!("the vector of '{word}' holds NaN or infinity; leave the word out")));
         }
-        rows.push(row);
-        points.push(WordPoint { word: word.clone(), group, position: [0.0; 2], from_subwords });
+        plot => plot?,
+    };
+    if plot.points.is_empty() {
+        return Err(fault(format!("the model knows none of the words: {}", plot.unknown.join(", "))));
+    } else if !plot.unknown.is_empty() {
+        run.note(format!("unknown, so not drawn: {}", plot.unknown.join(", ")));
     }
-    if points.is_empty() {
-        return Err(fault(format!("the model knows none of the words: {}", unknown.join(", "))));
-    } else if !unknown.is_empty() {
-        run.note(format!("unknown, so not drawn: {}", unknown.join(", ")));
-    }
-    for (point, position) in points.iter_mut().zip(options.method.project(&rows, options.seed)) {
-        point.position = position;
-    }
-
-    let method = if options.method == Projection::Pca { "PCA" } else { "t-SNE" };
-    let title = format!("{method} of {}", options.model.file_name().unwrap_or_default().to_string_lossy());
-    let plot =
-        WordPlot { title, groups: groups.into_iter().map(|group| group.name).collect(), points, unknown };
     destination.write(|file| if is_png { plot.write_png(file) } else { plot.write_svg(file) })?;
     Ok(plot)
+}
+
+/// Words in groups, each of which gets a colour.
+#[derive(Debug, Clone)]
+pub struct WordGroups(Vec<Group>);
+
+impl WordGroups {
+    /// The groups that are typed as in [`PlotWordsOptions::groups`].
+    pub fn parse(typed: &[String]) -> Result<Self> {
+        read_groups(typed, None, None).map(Self)
+    }
+
+    /// The words of all the groups.
+    pub fn words(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().flat_map(|group| &group.words)
+    }
+
+    /// Places the words that `vectors` know, and with `subwords` those that they can make a vector for.
+    pub fn lay_out(
+        self,
+        vectors: &Vectors,
+        title: String,
+        method: Projection,
+        subwords: bool,
+        seed: u64,
+    ) -> Result<WordPlot> {
+        let (mut points, mut rows, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+        for (group, word) in
+            self.0.iter().enumerate().flat_map(|(at, it)| it.words.iter().map(move |word| (at, word)))
+        {
+            let Some((mut row, from_subwords)) = vector_of(vectors, word, subwords) else {
+                unknown.push(word.clone());
+                continue;
+            };
+            if !normalize(&mut row).is_finite() {
+                return Err(NotFinite(word.clone()).into());
+            }
+            rows.push(row);
+            points.push(WordPoint { word: word.clone(), group, position: [0.0; 2], from_subwords });
+        }
+        if !rows.is_empty() {
+            let positions = method.project(&rows, seed);
+            points.iter_mut().zip(positions).for_each(|(point, position)| point.position = position);
+        }
+        Ok(WordPlot { title, groups: self.0.into_iter().map(|group| group.name).collect(), points, unknown })
+    }
 }
 
 /// The vector of `word`, and whether subwords gave it.

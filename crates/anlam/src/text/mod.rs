@@ -6,7 +6,9 @@ mod rows;
 mod token_formats;
 mod tokenize;
 
-pub use anlam_text::{Preprocessing, Token, TokenKind, for_each_sentence, lower, tokens, tweets};
+pub use anlam_text::{
+    Preprocessing, Token, TokenKind, fold_to_ascii, for_each_sentence, lower, tokens, tweets,
+};
 pub use bertweet::bertweet_preprocessor;
 pub(crate) use normalize::bundled_restorer;
 pub use normalize::{NormalizeOptions, NormalizeSteps, Normalizer, normalize};
