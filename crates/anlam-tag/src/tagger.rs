@@ -19,6 +19,8 @@ use crate::tagset::Tagset;
 
 /// The cache is emptied at this many words, which take about 150 MB.
 const MOST_CACHED: usize = 1 << 16;
+/// The bytes of the longest form that is cached, so that the count of words bounds the memory too.
+const LONGEST_CACHED: usize = 100;
 
 /// Tags, lemmatizes or finds entities, whichever it was trained to.
 pub struct Tagger {
@@ -150,7 +152,9 @@ impl Tagger {
         }
         let read = self.read(pass, &new)?;
         let mut cache = self.cache.write().unwrap_or_else(PoisonError::into_inner);
-        for (&(form, role), reading) in new.iter().zip(&read) {
+        for (&(form, role), reading) in
+            new.iter().zip(&read).filter(|(word, _)| word.0.len() <= LONGEST_CACHED)
+        {
             let cache = &mut cache[role as usize];
             if cache.len() >= MOST_CACHED {
                 cache.clear();

@@ -98,8 +98,15 @@ impl Vectors {
         let (vocabulary, typed) = (self.vocabulary(), plain(typed));
         let length = typed.chars().count();
         let allowed = (length / 4).min(2);
+        let mut is_foreign: [bool; 256] = std::array::from_fn(|byte| byte < 128);
+        typed.bytes().for_each(|byte| is_foreign[usize::from(byte)] = false);
+        let foreign_letters = |word: &[u8]| {
+            word.iter().filter(|byte| is_foreign[usize::from(byte.to_ascii_lowercase())]).count()
+        };
         let mut close: Vec<(usize, usize)> = (0..vocabulary.len())
             .into_par_iter()
+            // Each letter that was not typed costs an edit, which rules out most words at a glance.
+            .filter(|&id| foreign_letters(vocabulary.bytes(id)) <= allowed)
             .filter_map(|id| {
                 let word = vocabulary.word(id);
                 let near_in_length = word.chars().count().abs_diff(length) <= allowed;
@@ -121,9 +128,13 @@ fn circumflex_spellings(word: &str) -> Vec<String> {
             let mark = [('a', 'â'), ('i', 'î'), ('u', 'û')].into_iter().find(|pair| pair.0 == letter)?.1;
             Some(format!("{}{mark}{}", &word[..at], &word[at + 1..]))
         };
-        word.char_indices().take(LONGEST_WORD).filter_map(marked).collect()
+        word.char_indices().filter_map(marked).collect()
     };
     let bare = fold_circumflex(word);
+    if bare.chars().nth(LONGEST_WORD).is_some() {
+        // No word is this long, and there would be thousands of copies of it.
+        return vec![bare];
+    }
     let once = with_one_more(&bare);
     let twice = once.iter().flat_map(with_one_more).collect();
     [vec![bare], once, twice].concat()
