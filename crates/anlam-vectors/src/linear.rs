@@ -1,7 +1,8 @@
 //! The little linear algebra that reshapes whole sets of vectors.
 
-use anlam_kernels::{MatrixView, add_scaled, matmul};
+use anlam_kernels::{MatrixView, add_scaled, matmul, normalize};
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 /// Subtracts the mean row from every row, and returns it.
 pub fn center(rows: &mut [f32], dim: usize) -> Vec<f32> {
@@ -12,6 +13,12 @@ pub fn center(rows: &mut [f32], dim: usize) -> Vec<f32> {
     let mean: Vec<f32> = sum.iter().map(|sum| (sum / (rows.len() / dim) as f64) as f32).collect();
     rows.chunks_exact_mut(dim).for_each(|row| add_scaled(row, -1.0, &mean));
     mean
+}
+
+/// Makes each row its direction from the mean row.
+pub fn center_and_normalize(rows: &mut [f32], dim: usize) {
+    center(rows, dim);
+    rows.par_chunks_mut(dim).for_each(|row| _ = normalize(row));
 }
 
 /// `aᵀ × b`, for two sets of as many rows.

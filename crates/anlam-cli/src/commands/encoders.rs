@@ -1,7 +1,8 @@
-//! `embed` and `fill-mask`.
+//! `embed`, `fill-mask` and `distill`.
 
 use std::io::stdout;
 
+use anlam::distill::{DistillOptions, distill};
 use anlam::encoders::{EmbedOptions, FillMaskOptions, embed, fill_mask};
 use serde_json::json;
 
@@ -18,6 +19,11 @@ pub enum Command {
     #[command(after_help = "Example:
   anlam fill-mask \"Türkiye'nin başkenti [MASK].\" -m hf:FacebookAI/xlm-roberta-base")]
     FillMask(FillMaskOptions),
+    /// Make word vectors from an encoder and a text
+    #[command(after_help = "Examples:
+  anlam distill hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 news/ -o mine.anlam
+  anlam distill my-elmo/ texts.txt --method isolated -o elmo.anlam")]
+    Distill(DistillOptions),
 }
 
 impl Command {
@@ -30,6 +36,11 @@ impl Command {
                 let path = path.display().to_string();
                 context.run.note(format_args!("saved {count} vectors of {dim} dimensions to {path}"));
                 context.print(&json!({"file": path, "vectors": count, "dim": dim}), |_| Ok(()))
+            }
+            Self::Distill(mut options) => {
+                options.distilling.seed = context.options.seed;
+                options.input.encoding.clone_from(&context.options.encoding);
+                context.print_saved(&distill(&options, &context.run)?, &options.output)
             }
             Self::FillMask(options) => {
                 let gaps = fill_mask(&options, &context.run)?;

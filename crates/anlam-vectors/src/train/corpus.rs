@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use anlam_io::Run;
-use anlam_io::input::{InputOptions, Inputs};
+use anlam_io::input::{InputOptions, Inputs, TextBlock};
 use anlam_text::{Preprocessing, is_damaged};
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::Xxh3;
@@ -47,7 +47,7 @@ struct Block {
 }
 
 impl Block {
-    fn new<'a>(lines: impl Iterator<Item = &'a str>, preprocessing: Preprocessing) -> Self {
+    fn new<'a>(lines: impl Iterator<Item = &'a str>, preprocessing: Preprocessing, normalizes: bool) -> Self {
         let mut block = Self::default();
         for line in lines {
             if !is_damaged(line) {
@@ -59,7 +59,7 @@ impl Block {
             let spans = words.chunks(DAMAGE_SPAN).map(|span| span.join(" "));
             spans.filter(|span| !is_damaged(span)).for_each(|span| block.add_line(&span, preprocessing));
         }
-        if preprocessing != Preprocessing::Whitespace {
+        if normalizes && preprocessing != Preprocessing::Whitespace {
             block.normalize(preprocessing);
         }
         block
@@ -118,6 +118,28 @@ impl Tally {
         Ok(block.ids)
     }
 
+    /// Counts `block` in and appends its text to `serials`, in bounded memory.
+    fn spill(&mut self, block: Block, serials: &Spill<u32>) -> Result<()> {
+        serials.append(&self.absorb(block)?)?;
+        if self.serials.len() > MOST_DISTINCT_WORDS {
+            self.forget_rarest(MOST_DISTINCT_WORDS / 2);
+        }
+        Ok(())
+    }
+
+    fn note_losses(&self, run: &Run) {
+        if self.damaged_lines > 0 {
+            let lines = self.damaged_lines;
+            run.note(format!("skipped {lines} damaged line(s), with U+FFFD or wrongly decoded letters"));
+        }
+        if self.forgotten_up_to > 0 {
+            let count = self.forgotten_up_to;
+            run.note(format!(
+                "to bound memory, words seen up to {count} times were forgotten while counting"
+            ));
+        }
+    }
+
     fn forget_rarest(&mut self, keep: usize) {
         let threshold =
             *self.words.counts.clone().select_nth_unstable_by_key(keep, |&count| Reverse(count)).1;
@@ -137,37 +159,34 @@ pub struct CountedText {
 }
 
 impl CountedText {
+    /// Counts the words or, unless it `normalizes`, each spelling of them apart.
     pub fn read(
         inputs: &Inputs,
         options: &InputOptions,
-        preprocessing: Preprocessing,
+        (preprocessing, normalizes): (Preprocessing, bool),
         scratch: &Path,
         run: &Run,
     ) -> Result<Self> {
         let (mut tally, serials) = (Tally::default(), Spill::new(scratch)?);
-        inputs.map_blocks(
-            options,
-            run,
-            "counting",
-            |text| Block::new(text.records(), preprocessing),
-            |block| {
-                serials.append(&tally.absorb(block)?)?;
-                if tally.serials.len() > MOST_DISTINCT_WORDS {
-                    tally.forget_rarest(MOST_DISTINCT_WORDS / 2);
-                }
-                Ok::<_, Error>(())
-            },
-        )?;
-        if tally.damaged_lines > 0 {
-            let lines = tally.damaged_lines;
-            run.note(format!("skipped {lines} damaged line(s), with U+FFFD or wrongly decoded letters"));
+        let count = |text: &TextBlock| Block::new(text.records(), preprocessing, normalizes);
+        inputs.map_blocks(options, run, "counting", count, |block| tally.spill(block, &serials))?;
+        tally.note_losses(run);
+        Ok(Self { tally, serials })
+    }
+
+    /// Joins `pieces` of text that are already ids, each into a counted vocabulary of its own.
+    pub fn join<'a>(
+        pieces: impl Iterator<Item = (&'a Vocabulary, &'a [u32])>,
+        scratch: &Path,
+        run: &Run,
+    ) -> Result<Self> {
+        let (mut tally, serials) = (Tally::default(), Spill::new(scratch)?);
+        for (words, ids) in pieces {
+            let mut block = Block { ids: ids.to_vec(), ..Block::default() };
+            words.iter().zip(words.counts()).for_each(|(word, &count)| _ = block.words.add(word, count));
+            tally.spill(block, &serials)?;
         }
-        if tally.forgotten_up_to > 0 {
-            let count = tally.forgotten_up_to;
-            run.note(format!(
-                "to bound memory, words seen up to {count} times were forgotten while counting"
-            ));
-        }
+        tally.note_losses(run);
         Ok(Self { tally, serials })
     }
 
@@ -177,7 +196,7 @@ impl CountedText {
     }
 
     /// Each distinct word with its count.
-    fn words(&self) -> impl Iterator<Item = (&[u8], u64)> {
+    pub fn words(&self) -> impl Iterator<Item = (&[u8], u64)> {
         let Counts { words, counts } = &self.tally.words;
         counts.iter().enumerate().map(|(id, &count)| (words.word(id), count))
     }
@@ -230,7 +249,9 @@ mod tests {
     fn corpus(blocks: &[&str], most_distinct: usize) -> Corpus {
         let (mut tally, serials) = (Tally::default(), Spill::new(&std::env::temp_dir()).unwrap());
         for text in blocks {
-            serials.append(&tally.absorb(Block::new(text.lines(), Preprocessing::Turkish)).unwrap()).unwrap();
+            serials
+                .append(&tally.absorb(Block::new(text.lines(), Preprocessing::Turkish, true)).unwrap())
+                .unwrap();
             if tally.serials.len() > most_distinct {
                 tally.forget_rarest(most_distinct / 2);
             }

@@ -5,6 +5,7 @@ mod composition;
 mod continuation;
 mod cooccurrence;
 mod corpus;
+pub mod distill;
 mod glove;
 pub(crate) mod paragraphs;
 mod predict;
@@ -19,7 +20,6 @@ mod word2vec;
 
 use anlam_io::input::{InputOptions, Inputs};
 use anlam_io::{Checkpoint, Destination, Leftovers, Run};
-use anlam_text::Preprocessing;
 
 use crate::{Card, Error, Result, Vectors, source_name};
 use corpus::CountedText;
@@ -53,11 +53,9 @@ impl Training<'_> {
         self.options.resolve(0, base)?;
         let mut checkpoint = Checkpoint::beside(self.output, self.inputs.paths(), self.leftovers, run)?;
 
-        let fresh =
-            if self.options.pretokenized { Preprocessing::Whitespace } else { Preprocessing::Turkish };
-        let preprocessing = base.map_or(fresh, |base| base.card.preprocessing);
+        let preprocessing = base.map_or(self.options.preprocessing(), |base| base.card.preprocessing);
         let scratch = self.output.scratch_folder();
-        let text = CountedText::read(self.inputs, self.input_options, preprocessing, &scratch, run)?;
+        let text = CountedText::read(self.inputs, self.input_options, (preprocessing, true), &scratch, run)?;
         let tokens = text.tokens();
         let settings = self.options.resolve(tokens, base)?;
         let is_known = |word: &[u8]| base.is_some_and(|base| base.vocabulary().id(word).is_some());
@@ -77,24 +75,10 @@ impl Training<'_> {
             Session { settings, corpus: &corpus, tokens, scratch, checkpoint, losses: Vec::new(), run };
         let trained = match (base, settings.method) {
             (Some(base), _) => continuation::train(&mut session, base),
-            (None, Method::Turkish) => turkish::train(&mut session),
+            (None, Method::Turkish) => turkish::train(&mut session, &[]),
             (None, Method::Glove) => glove::train(&mut session),
             (None, Method::Skipgram | Method::Cbow | Method::Fasttext) => word2vec::train(&mut session),
         };
-        let diverged = Error::Diverged { rate: settings.rate };
-        let mut vectors =
-            match trained.and_then(|vectors| vectors.check_finite().map(|()| vectors).or(Err(diverged))) {
-                Err(error @ Error::Diverged { .. }) => {
-                    session.checkpoint.remove();
-                    return Err(error);
-                }
-                trained => trained?,
-            };
-        card.scores
-            .extend([("tokens".to_owned(), tokens.into()), ("loss".to_owned(), session.losses.into())]);
-        vectors.card = card;
-        vectors.save(self.output)?;
-        session.checkpoint.remove();
-        Ok(vectors)
+        session.finish(trained, card, self.output)
     }
 }

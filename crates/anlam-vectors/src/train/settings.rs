@@ -71,6 +71,9 @@ pub struct TrainingOptions {
     /// Split the text on white space and keep its case, instead of tokenizing and lower-casing it
     #[arg(long)]
     pub pretokenized: bool,
+    /// Read the text as tweets: mentions, links, hashtags and emoji become tags and names
+    #[arg(long, conflicts_with = "pretokenized")]
+    pub tweet: bool,
     /// Numbers in a vector [default: 300]
     #[arg(long, value_name = "N")]
     pub dim: Option<usize>,
@@ -197,6 +200,15 @@ impl TrainingOptions {
         })
     }
 
+    /// How a new model turns text into words.
+    pub(super) fn preprocessing(&self) -> Preprocessing {
+        match (self.pretokenized, self.tweet) {
+            (true, _) => Preprocessing::Whitespace,
+            (false, true) => Preprocessing::Tweet,
+            (false, false) => Preprocessing::Turkish,
+        }
+    }
+
     fn asks_for_subwords(&self) -> bool {
         self.min_n.is_some() || self.max_n.is_some() || self.buckets.is_some()
     }
@@ -222,6 +234,10 @@ impl TrainingOptions {
                 "the model given to --from tokenizes its own text; leave out --pretokenized",
             ),
             (
+                self.tweet && base.is_some_and(|base| base.card.preprocessing != Preprocessing::Tweet),
+                "the model given to --from did not learn from tweets; leave out --tweet",
+            ),
+            (
                 method == Method::Turkish && self.no_center,
                 "--no-center is for --method skipgram, cbow, fasttext or glove",
             ),
@@ -241,7 +257,7 @@ impl TrainingOptions {
     }
 }
 
-fn within<T: PartialOrd + std::fmt::Debug>(
+pub(super) fn within<T: PartialOrd + std::fmt::Debug>(
     name: &str,
     given: Option<T>,
     default: T,

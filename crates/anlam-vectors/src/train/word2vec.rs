@@ -1,25 +1,35 @@
 //! word2vec's skip-gram and CBOW, and fastText, which adds character n-grams to them.
 
-use anlam_kernels::add_scaled;
+use anlam_kernels::{SharedMatrix, add_scaled};
 
 use super::composition::Composition;
 use super::predict::{Classes, Predictor};
 use super::session::Session;
+use super::settings::Settings;
 use super::weights::compose;
 use crate::linear::center;
 use crate::table::distinct;
-use crate::{Card, Result, Subwords, Table, Vectors};
+use crate::{Card, Result, Subwords, Table, Vectors, Vocabulary};
 
 pub fn train(session: &mut Session) -> Result<Vectors> {
     let (corpus, settings) = (session.corpus, session.settings);
-    let (vocabulary, dim) = (&corpus.vocabulary, settings.dim);
+    let vocabulary = &corpus.vocabulary;
     let composition = Composition::fasttext(vocabulary, settings.ngrams);
     let classes = Classes::words(vocabulary.counts());
     let mut predictor = Predictor::new(corpus, &composition, &classes, settings)?;
     session.fit(&mut predictor)?;
-    let mut input = predictor.into_weights().input;
+    Ok(vectors(predictor.into_weights().input, &composition, vocabulary, settings))
+}
 
-    let mut values = compose(&input, &composition, vocabulary.len());
+/// The words' vectors, and their n-grams', from the learned rows.
+pub fn vectors(
+    mut input: SharedMatrix,
+    composition: &Composition,
+    vocabulary: &Vocabulary,
+    settings: Settings,
+) -> Vectors {
+    let dim = input.dim();
+    let mut values = compose(&input, composition, vocabulary.len());
     if settings.center {
         // A word is a mean of rows, so moving the n-grams too keeps unseen words in step.
         let mean = center(&mut values, dim);
@@ -35,5 +45,5 @@ pub fn train(session: &mut Session) -> Result<Vectors> {
             table,
         )
     });
-    Ok(Vectors::new(vocabulary.clone(), Table::new(values, dim), subwords, Card::default()))
+    Vectors::new(vocabulary.clone(), Table::new(values, dim), subwords, Card::default())
 }

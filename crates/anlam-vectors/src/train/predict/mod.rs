@@ -14,7 +14,7 @@ use super::settings::{Method, Objective, Settings};
 use super::spill::Spill;
 use super::weights::{Weights, randomize, zeros};
 use crate::Result;
-use hot_rows::HotRows;
+pub use hot_rows::HotRows;
 use huffman::HuffmanTree;
 use worker::{Text, Worker};
 
@@ -40,6 +40,11 @@ impl Classes {
     /// Each word is a class of its own.
     pub fn words(counts: &[u64]) -> Self {
         Self::new((0..counts.len() as u32).collect(), counts)
+    }
+
+    /// For each word, what `of_classes` has for its class.
+    pub fn by_word(&self, of_classes: &[u32]) -> Vec<u32> {
+        self.of_word.iter().map(|&class| of_classes[class as usize]).collect()
     }
 
     /// How often each class occurs.
@@ -101,8 +106,7 @@ impl<'a> Predictor<'a> {
         settings: Settings,
     ) -> Result<Self> {
         let contrast = Contrast::new(&classes.counts, &settings);
-        let keep = keep_thresholds(&classes.counts, settings.sample);
-        let keep: Vec<u32> = classes.of_word.iter().map(|&class| keep[class as usize]).collect();
+        let keep = classes.by_word(&keep_thresholds(&classes.counts, settings.sample));
 
         let (mut input_uses, mut output_uses) =
             (vec![0.0; composition.row_count()], vec![0.0; classes.counts.len()]);
