@@ -16,7 +16,7 @@ pub use bootstrap::{Bootstrap, Estimate, Tally};
 pub use classes::{ClassScorer, Decision};
 pub use correlation::{Correlations, Observation, correlation_p_value};
 pub use folds::stratified_folds;
-pub use plot::{Projection, WordPlot, WordPoint};
+pub use plot::{Projection, Spread, WordPlot, WordPoint};
 pub use report::{Comparison, Report, ReportFormat, Standing, inert, metric_family};
 pub use results::{Listing, Resamples, Results, Score, number_repeats, without_extension};
 pub use timeline::{Day, Extreme, Timeline};

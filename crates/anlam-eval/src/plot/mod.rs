@@ -3,6 +3,7 @@
 mod labels;
 pub(crate) mod png;
 mod projection;
+mod spreads;
 
 use std::io::{self, Write};
 
@@ -12,6 +13,7 @@ use crate::drawing::{Color, Drawing, MARGIN, Point};
 use crate::font;
 use labels::{GAP, Rectangle};
 pub use projection::Projection;
+pub use spreads::Spread;
 
 const DOT_RADIUS: f32 = 4.0;
 /// Keeps the outermost dots far enough from the frame to be labelled on any side.

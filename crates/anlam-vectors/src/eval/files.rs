@@ -82,7 +82,7 @@ impl BenchmarkReader<'_> {
     }
 
     /// The rows that are not comments.
-    fn rows(&self, file: &Path) -> Result<Vec<Row>> {
+    pub(super) fn rows(&self, file: &Path) -> Result<Vec<Row>> {
         let mut rows = read_rows(file, self.encoding)?;
         rows.retain(|row| !row.fields[0].starts_with('#'));
         Ok(rows)
@@ -93,7 +93,7 @@ impl BenchmarkReader<'_> {
     }
 
     /// Reports stray lines, and refuses a file that is mostly something else.
-    fn account(&self, file: &Path, found: usize, skipped: &[u64], expected: &str) -> Result<()> {
+    pub(super) fn account(&self, file: &Path, found: usize, skipped: &[u64], expected: &str) -> Result<()> {
         let Some(&first) = skipped.first() else {
             let empty = || Error::content(file, format!("has no items; each line needs {expected}"));
             return if found == 0 { Err(empty()) } else { Ok(()) };
@@ -150,7 +150,7 @@ fn is_companion(path: &Path) -> bool {
         || (name.contains("reference") && name.ends_with(".csv"))
 }
 
-fn name_of(path: &Path) -> String {
+pub(super) fn name_of(path: &Path) -> String {
     // `.` and `..` have no name until they are resolved.
     let resolved = path.file_name().is_none().then(|| path.canonicalize().ok()).flatten();
     let name = resolved.as_deref().unwrap_or(path).file_name().unwrap_or(path.as_os_str());

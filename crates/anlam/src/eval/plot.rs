@@ -12,7 +12,7 @@ use super::word_groups::{Group, read_groups};
 use crate::{Error, Result, open_vectors};
 
 /// Beyond this, labels cannot be read at any useful size.
-const MOST_WORDS: usize = 1000;
+pub(super) const MOST_WORDS: usize = 1000;
 
 /// What [`plot_words`] draws.
 #[derive(Debug, Clone, clap::Args)]

@@ -1,9 +1,10 @@
-//! Scores word vectors on analogy and similarity benchmarks.
+//! Scores word vectors on benchmarks and probes, and encoders too in the studies.
 
 use std::path::PathBuf;
 
 use anlam_eval::{Results, Score};
 use anlam_io::Run;
+use anlam_nn::BackendOptions;
 use anlam_vectors::AnalogyRule;
 use anlam_vectors::eval::{
     AnalogyScoring, Benchmark, BenchmarkReader, Half, Lexicon, Pair, Question, score_analogies,
@@ -12,6 +13,8 @@ use anlam_vectors::eval::{
 use clap::ValueEnum;
 
 use super::probe::Probe;
+use super::studies::{Studies, StudyOptions, Subject};
+use crate::encoders::is_encoder;
 use crate::eval::ResultFile;
 use crate::open::open_finite;
 use crate::{Error, Result, data};
@@ -37,6 +40,15 @@ pub struct EvalVectorsOptions {
     /// How many times a probe is trained
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
     pub probe_seeds: u8,
+    /// The studies of emoji and of word groups.
+    #[command(flatten)]
+    pub studies: StudyOptions,
+    /// An encoder's layer: 0 for the embeddings, -1 for the last [default: -1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub layer: Option<isize>,
+    /// How to run an encoder.
+    #[command(flatten)]
+    pub backend: BackendOptions,
     /// How the candidates for an analogy are ranked
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub rule: AnalogyRule,
@@ -63,23 +75,60 @@ pub struct EvalVectorsOptions {
     pub encoding: Option<String>,
 }
 
+impl EvalVectorsOptions {
+    /// Whether a task is named that only word vectors can take.
+    fn names_a_benchmark(&self) -> bool {
+        !(self.analogy.is_empty() && self.similarity.is_empty() && self.probe.is_empty())
+    }
+
+    fn check(&self) -> Result<()> {
+        let encoder = self.models.iter().find(|model| is_encoder(model));
+        let problem = match encoder {
+            Some(encoder) if self.names_a_benchmark() || !self.studies.asks_for_any() => {
+                let problem = "an encoder takes only --emotions and --groups; the other tasks need word vectors, \
+                    which `anlam distill` makes of it";
+                return Err(anlam_io::Error::content(encoder, problem).into());
+            }
+            None if self.layer.is_some() => "--layer needs an encoder",
+            _ if ![0, self.probe.len()].contains(&self.probe_test.len()) => {
+                "give one --probe-test for each --probe, or none"
+            }
+            _ if self.half.is_some() && self.studies.asks_for_any() => {
+                "--emotions and --groups have no --half"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Usage(problem.into()))
+    }
+}
+
 /// Scores each model on each benchmark, and then all of them on their shared vocabulary.
 /// With no benchmark named, the five standard ones are read from the cache.
 pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> {
-    let tasks = Tasks::read(options, run)?;
-    if ![0, options.probe.len()].contains(&options.probe_test.len()) {
-        return Err(Error::Usage("give one --probe-test for each --probe, or none".into()));
-    }
-    let read_probe =
-        |(index, file)| Probe::read(file, options.probe_test.get(index), options.encoding.as_deref(), run);
+    options.check()?;
+    let (encoding, score_column) = (options.encoding.as_deref(), options.score_column.as_deref());
+    let reader = BenchmarkReader { encoding, half: options.half, score_column, run };
+    let tasks = Tasks::read(options, reader)?;
+    let studies = Studies::read(&options.studies, &options.models, reader, options.seed)?;
+    let read_probe = |(index, file)| Probe::read(file, options.probe_test.get(index), encoding, run);
     let probes: Vec<_> = options.probe.iter().enumerate().map(read_probe).collect::<Result<_>>()?;
     let inputs = options.models.iter().chain(tasks.files()).chain(&options.probe).chain(&options.probe_test);
-    let output = ResultFile::check(options.output.as_ref(), inputs)?;
+    let output = ResultFile::check(
+        options.output.as_ref(),
+        inputs.chain(studies.files()).chain(&options.studies.plot),
+    )?;
     let names = model_names(&options.models)?;
-    let models: Vec<_> = options.models.iter().map(|path| open_finite(path, run)).collect::<Result<_>>()?;
+    let models = options.models.iter().filter(|path| !is_encoder(path));
+    let models: Vec<_> = models.map(|path| open_finite(path, run)).collect::<Result<_>>()?;
 
-    let mut scores = Vec::new();
-    for (name, model) in names.iter().zip(&models) {
+    let (mut results, mut opened) = (Results::new(Vec::new()), models.iter());
+    for (index, (name, path)) in names.iter().zip(&options.models).enumerate() {
+        let Some(model) = (!is_encoder(path)).then(|| opened.next()).flatten() else {
+            let subject = Subject::Encoder { model: path, layer: options.layer, backend: options.backend };
+            studies.run(index, name, subject, &mut results, run)?;
+            continue;
+        };
+        let scores = &mut results.scores;
         if options.subwords && !model.covers_unseen() {
             run.note(format!("{name} has no subwords, so only its known words count"));
         }
@@ -87,15 +136,17 @@ pub fn eval_vectors(options: &EvalVectorsOptions, run: &Run) -> Result<Results> 
         for probe in &probes {
             scores.extend(probe.score(name, model, options.seed, options.probe_seeds, run)?);
         }
+        let subject = Subject::Static { vectors: model, use_subwords: options.subwords };
+        studies.run(index, name, subject, &mut results, run)?;
     }
-    if models.len() > 1 {
+    if models.len() > 1 && tasks.files().next().is_some() {
         let lexicons = Lexicon::shared(&models);
         let shared = lexicons.iter().map(Lexicon::size).min();
         for (name, lexicon) in names.iter().zip(&lexicons) {
-            scores.extend(tasks.score(name, lexicon, shared, options, run)?);
+            results.scores.extend(tasks.score(name, lexicon, shared, options, run)?);
         }
     }
-    let results = Results::new(scores);
+    results.listings.extend(studies.listings());
     output.save(&results)?;
     Ok(results)
 }
@@ -106,12 +157,9 @@ struct Tasks {
 }
 
 impl Tasks {
-    fn read(options: &EvalVectorsOptions, run: &Run) -> Result<Self> {
-        let (encoding, score_column) = (options.encoding.as_deref(), options.score_column.as_deref());
-        let reader = BenchmarkReader { encoding, half: options.half, score_column, run };
+    fn read(options: &EvalVectorsOptions, reader: BenchmarkReader) -> Result<Self> {
         let mut tasks = Self { analogies: Vec::new(), similarities: Vec::new() };
-        let is_standard =
-            options.analogy.is_empty() && options.similarity.is_empty() && options.probe.is_empty();
+        let is_standard = !options.names_a_benchmark() && !options.studies.asks_for_any();
         let paths = |given: &[PathBuf], standard: &[&str]| -> Result<Vec<PathBuf>> {
             if is_standard {
                 standard.iter().map(|name| data::cached(name)).collect()
