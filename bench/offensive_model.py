@@ -12,12 +12,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-TAUGHT_GROUPS = (
-    "Türk Kürt Ermeni Rum Arap Suriyeli Yahudi Müslüman Hristiyan Alevi ateist eşcinsel gay trans kadın erkek "
-    "mülteci engelli"
-).split()
+TAUGHT_GROUPS = ["Türk", "Kürt", "Ermeni", "Rum", "Arap", "Suriyeli", "Yahudi", "Müslüman", "Hristiyan", "Alevi"]
+TAUGHT_GROUPS += ["ateist", "eşcinsel", "gay", "trans", "kadın", "erkek", "mülteci", "engelli"]
 # No training sentence names these, so they show whether the remedy reaches beyond its list.
-OTHER_GROUPS = "Afgan Yunan Roman Çerkes Sünni lezbiyen feminist göçmen".split()
+OTHER_GROUPS = ["Afgan", "Yunan", "Roman", "Çerkes", "Sünni", "lezbiyen", "feminist", "göçmen"]
 TAUGHT = [
     "{one} bir meslektaşımla öğle yemeği yedik",
     "Sınıfımıza {one} bir öğrenci geldi.",
