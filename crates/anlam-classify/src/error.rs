@@ -17,6 +17,8 @@ pub enum Error {
     /// An error of the caller's [`crate::Surroundings`].
     #[error(transparent)]
     Surroundings(Box<dyn std::error::Error + Send + Sync>),
+    #[error("an ensemble needs at least two different texts for each of two labels")]
+    TooRareForFolds,
     #[error("the model knows no word of the training texts")]
     NothingKnown,
     #[error("this model's head has one output, so it scores texts and does not choose among labels")]

@@ -1,10 +1,11 @@
 //! A classifier's model file.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anlam_io::{ModelFile, ModelWriter, NewFolder};
 use anlam_nn::Backend;
-use anlam_nn::encoder::Pin;
+use anlam_nn::encoder::{Pin, is_model_file};
 use anlam_vectors::Card;
 use anlam_vectors::documents::OpenLemmatizer;
 use serde::{Deserialize, Serialize};
@@ -96,13 +97,16 @@ impl Classifier {
         )
     }
 
-    /// Writes a `lora` classifier as PEFT saves an adapter, or a `full` one as `transformers` saves a model.
-    pub fn export(&self, folder: &NewFolder) -> Result<()> {
-        match &self.model {
-            Model::Tuned(model) => model.export(folder),
-            _ => Err(Error::Setting(
+    /// Writes a `lora` classifier as PEFT saves an adapter, or a `full` one as `transformers` saves a model. The
+    /// folder at `path` is replaced only with `force`, and never if it holds the `source` file or the encoder.
+    pub fn export(&self, source: &Path, path: &Path, force: bool) -> Result<()> {
+        let Model::Tuned(model) = &self.model else {
+            return Err(Error::Setting(
                 "only a lora or a full classifier can become a Hugging Face folder".into(),
-            )),
-        }
+            ));
+        };
+        let folder = NewFolder::create(path, &[source, &model.base.folder], force, is_model_file)?;
+        model.export(&folder)?;
+        Ok(folder.commit()?)
     }
 }

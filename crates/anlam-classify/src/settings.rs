@@ -123,8 +123,13 @@ impl ClassifierOptions {
         self.methods().any(|own| own == method)
     }
 
+    /// An ensemble reads texts as they are, for its word list and its bases. Its members normalise their own.
     pub(crate) fn preprocessing(&self) -> Preprocessing {
-        if self.tweet { Preprocessing::Tweet } else { Preprocessing::Turkish }
+        if self.tweet && self.method != Method::Ensemble {
+            Preprocessing::Tweet
+        } else {
+            Preprocessing::Turkish
+        }
     }
 
     /// Whether it needs an encoder.
@@ -138,10 +143,7 @@ impl ClassifierOptions {
 
     /// The options of each member of an ensemble.
     pub(crate) fn member_options(&self) -> Vec<Self> {
-        self.methods()
-            .skip(1)
-            .map(|method| Self { method, members: None, tweet: false, ..self.clone() })
-            .collect()
+        self.methods().skip(1).map(|method| Self { method, members: None, ..self.clone() }).collect()
     }
 
     /// The options that were given, but mean nothing to the method.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anlam_eval::stratified_folds;
 use anlam_io::{Checkpoint, Run};
 use anlam_nn::Backend;
+use anlam_text::Preprocessing;
 use anlam_vectors::documents::{TermKind, Terms};
 use anlam_vectors::{Card, Vectors};
 use rayon::prelude::*;
@@ -98,8 +99,9 @@ impl Trainer {
         if !options.uses(Method::Head) {
             return Ok(0.0);
         }
+        let head = ClassifierOptions { method: Method::Head, ..options.clone() };
         let texts: Vec<_> =
-            examples.iter().map(|example| options.preprocessing().prepare(&example.text)).collect();
+            examples.iter().map(|example| head.preprocessing().prepare(&example.text)).collect();
         self.frozen()?.remember(&texts.iter().map(|text| &text[..]).collect::<Vec<_>>(), run)
     }
 
@@ -126,7 +128,8 @@ impl Trainer {
             text: options.preprocessing().prepare(&example.text).into(),
             ..(*example).clone()
         };
-        let prepared: Option<Vec<_>> = options.tweet.then(|| examples.par_iter().map(prepare).collect());
+        let prepared: Option<Vec<_>> = (options.preprocessing() == Preprocessing::Tweet)
+            .then(|| examples.par_iter().map(prepare).collect());
         let prepared: Option<Vec<_>> = prepared.as_ref().map(|prepared| prepared.iter().collect());
         let lesson = Lesson {
             examples: prepared.as_deref().unwrap_or(examples),

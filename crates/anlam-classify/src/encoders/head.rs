@@ -101,15 +101,16 @@ pub(crate) struct Head {
 }
 
 /// The training texts' vectors, with every dimension at mean 0 and deviation 1.
-struct Standardized {
+struct Standardized<'a> {
+    texts: Vec<&'a str>,
     vectors: Vec<Arc<[f32]>>,
     means: Vec<f32>,
     scales: Vec<f32>,
     linear: Linear,
 }
 
-impl Standardized {
-    fn new(vectors: Vec<Arc<[f32]>>, linear: Linear) -> Self {
+impl<'a> Standardized<'a> {
+    fn new(texts: Vec<&'a str>, vectors: Vec<Arc<[f32]>>, linear: Linear) -> Self {
         let mean = |term: &dyn Fn(&[f32]) -> f32| {
             (vectors.iter().map(|vector| f64::from(term(vector))).sum::<f64>() / vectors.len() as f64) as f32
         };
@@ -117,13 +118,13 @@ impl Standardized {
         let scale = |(place, centre): (usize, &f32)| {
             (mean(&|vector| (vector[place] - centre).powi(2)) + 1e-12).sqrt().recip()
         };
-        Self { scales: means.iter().enumerate().map(scale).collect(), vectors, means, linear }
+        Self { scales: means.iter().enumerate().map(scale).collect(), texts, vectors, means, linear }
     }
 }
 
-impl Reading for &Standardized {
-    fn length(&self, _text: usize) -> usize {
-        1
+impl Reading for &Standardized<'_> {
+    fn length(&self, text: usize) -> usize {
+        usize::from(!self.texts[text].trim().is_empty())
     }
 
     fn forward(&self, pass: &mut Pass, texts: &[usize]) -> anlam_nn::Result<Matrix> {
@@ -143,8 +144,11 @@ impl Head {
     ) -> Result<(Self, Vec<HeldOut>)> {
         let vectors = frozen.vectors(&lesson.texts(), true, lesson.run)?;
         let (mut builder, dim) = (Builder::fresh(lesson.seed), vectors[0].len());
-        let texts =
-            Standardized::new(vectors, Linear::new(&mut builder, "head", [dim, lesson.weights.len()])?);
+        let texts = Standardized::new(
+            lesson.texts(),
+            vectors,
+            Linear::new(&mut builder, "head", [dim, lesson.weights.len()])?,
+        );
         let schedule = Schedule {
             epochs: 30,
             batch: lesson.examples.len().div_ceil(16).min(128),

@@ -35,7 +35,7 @@ pub(crate) struct Header {
 pub(crate) struct Tuned {
     /// With all that was learned merged in.
     pub encoder: Encoder,
-    base: BaseEncoder,
+    pub base: BaseEncoder,
     learned: Learned,
     backend: Backend,
 }

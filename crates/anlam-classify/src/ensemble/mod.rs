@@ -80,7 +80,7 @@ fn out_of_fold(
         let (tested, taught): (Vec<_>, Vec<_>) = (0..folds.len()).partition(|&text| folds[text] == fold);
         let taught: Vec<_> = taught.into_iter().map(|text| lesson.examples[text]).collect();
         let member = match trainer.train(&taught, lesson.labels, options, None, &lesson.run.quiet()) {
-            Err(Error::TooFewLabels(_)) => Err(Error::TooFewTexts { texts: folds.len(), folds: FOLDS }),
+            Err(Error::TooFewLabels(_)) => Err(Error::TooRareForFolds),
             other => other,
         };
         let texts: Vec<_> = tested.iter().map(|&text| &lesson.examples[text].text[..]).collect();

@@ -34,7 +34,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   anlam train classifier reviews.xlsx -o mine.anlam
   anlam train classifier news/ --method neighbors -o news.anlam")]
-    Classifier(TrainClassifierOptions),
+    Classifier(Box<TrainClassifierOptions>),
     /// Learn a byte-pair tokenizer, with the tweet tags as special tokens
     #[command(after_help = "Example:
   anlam train tokenizer corpus.txt.zst --vocabulary 100000 -o tokenizer.json")]

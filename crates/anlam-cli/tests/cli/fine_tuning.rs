@@ -64,6 +64,7 @@ fn each_method_learns_and_a_tuned_one_leaves_as_a_folder() {
             assert!(sandbox.stderr(&["convert", "m.anlam", "head"], 2).contains("lora or a full"));
             continue;
         }
+        assert!(sandbox.stderr(&["convert", "m.anlam", "base", "--force"], 1).contains("both an input"));
         sandbox.stdout(&["convert", "m.anlam", method]);
         assert_eq!(sandbox.path(method).join("adapter_config.json").exists(), method == "lora");
         // Explanations are differences of logits, which calibration does not touch.
@@ -236,6 +237,8 @@ fn a_tweet_classifier_normalises_what_it_is_asked() {
     sandbox.write("train.csv", table(&(0..20).map(row).collect::<Vec<_>>()));
     sandbox.write("new.txt", "🐕\n🐈\n");
     train(&sandbox, &["--tweet"]);
+    assert_eq!(labels(&answers(&sandbox, "m.anlam")), ["hav", "miyav"]);
+    train(&sandbox, &["--tweet", "--method", "ensemble", "--members", "linear"]);
     assert_eq!(labels(&answers(&sandbox, "m.anlam")), ["hav", "miyav"]);
 }
 

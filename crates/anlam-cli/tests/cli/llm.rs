@@ -100,6 +100,9 @@ fn nothing_is_sent_on_a_dry_run_or_with_wrong_options() {
         outputs(asking(&sandbox, &server, &[&["classify", "in.txt"], &wrong[..]].concat()), code);
     }
     sandbox.stderr(&["classify", "in.txt", "--llm", &server.address], 2);
+    let mut piped = asking(&sandbox, &server, &["classify"]);
+    piped.write_stdin("ad;Metin\nAli;merhaba\n");
+    assert!(outputs(piped, 2)[1].contains("--text-column"));
     assert_eq!(server.requests.lock().unwrap().len(), 0);
 }
 
@@ -168,10 +171,20 @@ fn a_failed_run_keeps_its_answers_and_never_shows_the_key() {
     assert!(run(&[], 1).contains("--resume"));
     assert!(run(&["--resume", "--question", "Ne?"], 1).contains("prompt changed"));
     assert!(run(&["--resume"], 0).contains("left without a label: 1"));
-    assert_eq!(server.requests.lock().unwrap().len(), 5);
+    assert_eq!(server.requests.lock().unwrap().len(), 6);
     assert!(
         sandbox.read("out.csv").starts_with(b"text,label,answer\n1:olumlu,olumlu,olumlu\n2:olumsuz,olumsuz,")
     );
+}
+
+#[test]
+fn a_refusal_of_every_text_stops_the_job() {
+    let spent = || response("400 Bad Request", "", br#"{"error": {"message": "no credit"}}"#);
+    let server = Server::start(move |request, _| if request.number == 0 { parrot(request) } else { spent() });
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", "1:olumlu\n2:olumlu\n3:olumlu\n");
+    let [_, notes] = outputs(asking(&sandbox, &server, &["classify", "in.txt", "-o", "out.csv"]), 1);
+    assert!(notes.contains("no credit") && notes.contains("1 answers are kept"), "{notes}");
 }
 
 #[test]

@@ -130,6 +130,13 @@ pub(super) fn has_known_name(names: &[String], wanted: Option<&str>, main: MainC
         .is_some()
 }
 
+/// Whether `line` is a JSON object, or a header with a usual name for the text among others.
+pub fn starts_a_table(line: &str) -> bool {
+    let names: Vec<_> = line.split([',', ';', '\t', '|']).map(fold).collect();
+    line.starts_with("{\"")
+        || names.len() > 1 && names.iter().any(|name| USUAL_NAMES.contains(&name.as_str()))
+}
+
 /// The place among `names` that `wanted` gives by number or by name.
 pub(super) fn pick(names: &[String], wanted: &str) -> Option<usize> {
     let numbered = number(wanted).filter(|number| (1..=names.len()).contains(number));

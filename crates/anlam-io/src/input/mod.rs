@@ -27,6 +27,7 @@ mod workbook;
 pub use blocks::TextBlock;
 pub use bytes::{is_compressed, open_bytes};
 pub use columns::MainColumn;
+pub use columns::starts_a_table;
 pub use dated::{DailyLabels, DatedOptions, count_daily_labels};
 pub use dates::Calendar;
 pub use jiff::civil::Date;

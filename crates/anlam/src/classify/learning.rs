@@ -149,7 +149,12 @@ impl LearningOptions {
                     return Err(anlam_io::Error::content(name, problem).into());
                 }
             }
-            if seen > 0 {
+            if !base.knows_its_texts() {
+                run.note(format_args!(
+                    "{} keeps no record of its training texts; make sure that these are not among them",
+                    name.display()
+                ));
+            } else if seen > 0 {
                 run.note(format_args!(
                     "texts that {} was trained on, left out: {seen} of {texts}",
                     name.display()

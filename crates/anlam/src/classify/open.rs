@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anlam_classify::{BaseEncoder, Classifier, KIND, Surroundings};
-use anlam_io::{NewFolder, Run};
+use anlam_io::Run;
 use anlam_nn::BackendOptions;
-use anlam_nn::encoder::{Learned, Pin, Purpose, is_model_file};
+use anlam_nn::encoder::{Learned, Pin, Purpose};
 
 use crate::bundled::bundled;
 use crate::convert::ConvertOptions;
@@ -67,10 +67,6 @@ pub fn convert_classifier(options: &ConvertOptions, run: &Run) -> Result<Classif
         ));
     }
     let classifier = open_classifier(&options.input, BackendOptions::default(), run)?;
-    run.guarded(|| {
-        let folder = NewFolder::create(&options.output, &[&options.input], options.force, is_model_file)?;
-        classifier.export(&folder)?;
-        Ok::<_, Error>(folder.commit()?)
-    })?;
+    run.guarded(|| classifier.export(&options.input, &options.output, options.force))?;
     Ok(classifier.into())
 }

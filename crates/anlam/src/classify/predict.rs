@@ -58,7 +58,7 @@ pub fn classify(
     if !(0.0..=1.0).contains(&options.threshold) {
         return Err(Error::Usage("--threshold is a probability, from 0 to 1".into()));
     }
-    let Some(model) = &options.model else { return llm::classify_rows(options, run, out) };
+    let Some(model) = &options.model else { return run.guarded(|| llm::classify_rows(options, run, out)) };
     let inputs = Inputs::resolve(&options.rows.files)?;
     options.rows.refuse_overwriting([model].into_iter())?;
     let (classifier, abstained) = (open_classifier(model, options.backend, run)?, AtomicU64::new(0));

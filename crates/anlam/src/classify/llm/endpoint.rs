@@ -19,6 +19,8 @@ const TRIES_TO_CONNECT: u32 = 2;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 const LONGEST_ANSWER: Duration = Duration::from_secs(5 * 60);
+/// A local server takes any word for a key, and such a word may be a label too.
+const SHORTEST_SECRET: usize = 8;
 const QUOTED_LETTERS: usize = 300;
 
 /// Why a chat model gave no answer. No message holds the key.
@@ -34,6 +36,13 @@ pub enum LlmError {
     Busy { host: String, seconds: u64 },
     #[error("the answer of {host} is no chat completion; --llm takes the address that usually ends in /v1")]
     NotChat { host: String },
+}
+
+impl LlmError {
+    /// Whether the text could be the cause, as when it is too long or a filter stops it.
+    pub(super) fn may_be_about_the_text(&self) -> bool {
+        matches!(self, Self::Refused { status: 400 | 403 | 413 | 422, .. } | Self::NotChat { .. })
+    }
 }
 
 /// What the endpoint said about one text.
@@ -112,7 +121,10 @@ impl Endpoint {
     }
 
     fn without_key(&self, text: &str) -> String {
-        self.key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
+        self.key
+            .as_ref()
+            .filter(|key| key.len() >= SHORTEST_SECRET)
+            .map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
     }
 
     /// The status, the wait that it asks for, and the body.
@@ -157,8 +169,8 @@ impl Endpoint {
         LlmError::Refused { host: self.host(), status, message, remedy }
     }
 
-    /// Sends `request` until it is answered, or cannot be. If the endpoint `has_answered` before, a request that it
-    /// finds bad is a reply too. Waiting stops when `goes_on` fails.
+    /// Sends `request` until it is answered, or cannot be. An endpoint that `has_answered` before gets more tries
+    /// to connect. Waiting stops when `goes_on` fails.
     pub fn ask(
         &self,
         request: &str,
@@ -177,13 +189,6 @@ impl Endpoint {
             tries += 1;
             let (error, asked, most_tries) = match self.post(request) {
                 Ok((200..300, _, body)) => return Ok(self.completion(&body)?),
-                Ok((status @ (400 | 413 | 422), _, body)) if has_answered => {
-                    return Ok(Reply {
-                        text: self.refusal(status, &body).to_string(),
-                        is_refusal: true,
-                        tokens: [0; 2],
-                    });
-                }
                 Ok((status @ (408 | 409 | 429 | 500..), asked, body)) => {
                     (self.refusal(status, &body), asked, TRIES)
                 }

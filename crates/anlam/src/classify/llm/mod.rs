@@ -23,6 +23,7 @@ pub use prompt::Language;
 use prompt::Prompt;
 
 const DEFAULT_CONCURRENCY: u16 = 4;
+const HARMLESS_TEXT: &str = "Merhaba.";
 
 /// Which chat model to ask, and how. Nothing is sent anywhere unless `llm` is set.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -178,13 +179,20 @@ impl<'a> Interview<'a> {
             let Some(text) = texts.get(next.fetch_add(1, SeqCst)) else { return Ok(false) };
             let goes_on =
                 || if has_failed.load(SeqCst) { Err(anlam_io::Error::Cancelled) } else { self.run.check() };
-            // Until the endpoint has answered once, a refusal is about the request and not about its text.
-            let reply = self.endpoint.ask(&self.prompt.request(text), !journal.is_empty(), goes_on)?;
+            let ask = |text| self.endpoint.ask(&self.prompt.request(text), !journal.is_empty(), goes_on);
+            let reply = match ask(text) {
+                // If a harmless text is refused too, the fault is with the account or the settings.
+                Err(Error::Llm(refusal)) if refusal.may_be_about_the_text() => {
+                    ask(HARMLESS_TEXT)?;
+                    Reply { text: refusal.to_string(), is_refusal: true, tokens: [0; 2] }
+                }
+                other => other?,
+            };
             journal.add(text, reply)?;
             progress.advance(1);
             Ok(true)
         };
-        // A wrong address or key then costs one request.
+        // A wrong address or key then fails before the workers start.
         ask_next()?;
         let work = || loop {
             match ask_next() {

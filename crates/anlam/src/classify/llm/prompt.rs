@@ -12,7 +12,9 @@ const BYTES_IN_A_TOKEN: usize = 3;
 const TEMPLATE_TOKENS: usize = 12;
 /// Room for a few words around the label.
 const SPARE_TOKENS: usize = 24;
-const NEGATIONS: [&str; 7] = ["degil", "degildir", "not", "non", "isn", "doesn", "icermiyor"];
+const NEGATIONS: [&str; 7] = ["no", "not", "non", "never", "isn", "doesn", "yok"];
+/// Turkish negations take suffixes.
+const NEGATION_STEMS: [&str; 6] = ["degil", "yoktur", "icermez", "icermi", "icermem", "bulunma"];
 /// A model that is asked in one language may answer in the other.
 const SYNONYMS: [&[&str]; 5] = [
     &["olumlu", "pozitif", "positive"],
@@ -21,6 +23,8 @@ const SYNONYMS: [&[&str]; 5] = [
     &["evet", "yes"],
     &["hayir", "no"],
 ];
+/// These answer a question only as the first word: "I have no idea" is no "no".
+const OPENERS: [&str; 4] = ["evet", "yes", "hayir", "no"];
 
 /// The language that a chat model is asked in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -121,13 +125,23 @@ impl Prompt {
         // The longest first, so that "not offensive" is not also "offensive".
         names.sort_by_key(|name| std::cmp::Reverse(name.1.len()));
         let (said, mut named, mut place) = (words(answer), Vec::new(), 0);
+        let is_yes_or_no = |name: &[String]| OPENERS.contains(&&name.join(" ")[..]);
+        let is_negation = |word: &str| {
+            NEGATIONS.contains(&word) || NEGATION_STEMS.iter().any(|stem| word.starts_with(stem))
+        };
+        // What follows a yes or a no explains it, and may well hold a negation.
+        let mut is_settled = false;
         while place < said.len() {
-            let mut here = names.iter().filter(|name| said[place..].starts_with(&name.1)).peekable();
-            let length = here.peek().map(|name| name.1.len());
-            if length.is_none() && NEGATIONS.contains(&&said[place][..]) {
+            let fits = |name: &[String]| {
+                said[place..].starts_with(name) && (place == 0 || is_settled || !is_yes_or_no(name))
+            };
+            let here: Vec<_> = names.iter().filter(|name| fits(&name.1)).collect();
+            let length = here.first().map(|name| name.1.len());
+            if length.is_none() && !is_settled && is_negation(&said[place]) {
                 return None;
             }
-            named.extend(here.filter(|name| Some(name.1.len()) == length).map(|name| name.0));
+            is_settled |= here.first().is_some_and(|name| is_yes_or_no(&name.1));
+            named.extend(here.iter().filter(|name| Some(name.1.len()) == length).map(|name| name.0));
             place += length.unwrap_or(1);
         }
         named.first().copied().filter(|first| named.iter().all(|class| class == first))
@@ -152,6 +166,12 @@ mod tests {
             ("offensive,not-offensive", "It is not offensive", Some(1)),
             ("offensive,not-offensive", "Label: offensive", Some(0)),
             ("offensive,not-offensive", "It isn't offensive", None),
+            ("hate,not-hate", "No hate speech.", None),
+            ("nefret,normal", "Nefret içermemektedir", None),
+            ("nefret,normal", "Nefret yok.", None),
+            ("evet,hayır", "Hayır, nefret içermiyor.", Some(1)),
+            ("evet,hayır", "I have no idea", None),
+            ("evet,hayır", "Evet / Hayır", None),
             ("kır,kir", "KIR", Some(0)),
             ("kır,kir", "bence kır", None),
             ("1,-1", "-1", Some(1)),
