@@ -38,6 +38,8 @@ pub struct Encoded<'a> {
     /// Empty for f32, which is read in place.
     words: Vec<u32>,
     groups: Vec<Group>,
+    /// If the words lie as the source's transpose does: from one word of a row to its next.
+    turned_stride: Option<usize>,
 }
 
 impl<'a> Encoded<'a> {
@@ -51,12 +53,17 @@ impl<'a> Encoded<'a> {
     }
 
     fn encode<const SIGNED: bool>(source: MatrixView<'a>, format: Format) -> Self {
-        let mut encoded = Self { source, format, words: Vec::new(), groups: Vec::new() };
+        let mut encoded = Self { source, format, words: Vec::new(), groups: Vec::new(), turned_stride: None };
         let [count, depth] = source.shape;
         if format == Format::F32 || depth == 0 {
             return encoded;
         }
         let (row_words, row_groups) = (words(format, depth), groups(format, depth));
+        if format == Format::Bf16 && !source.has_contiguous_rows() && count > 0 {
+            // An odd number of cache lines, so that a row's words do not all fall in one set of the cache.
+            let stride = count.next_multiple_of(super::LINE) | super::LINE;
+            return Self { words: pair_rows(source.t(), stride), turned_stride: Some(stride), ..encoded };
+        }
         encoded.words = vec![0; count * row_words];
         encoded.groups = vec![Group::default(); count * row_groups];
         let mut turned = Vec::new();
@@ -96,7 +103,10 @@ impl<'a> Encoded<'a> {
         if self.words.is_empty() && (self.format == Format::F32 || self.depth() == 0) {
             return self.source.bits();
         }
-        MatrixView::new(&self.words, words(self.format, self.depth()))
+        match self.turned_stride {
+            Some(stride) => MatrixView::new(&self.words, stride).columns(0..self.source.shape[0]).t(),
+            None => MatrixView::new(&self.words, words(self.format, self.depth())),
+        }
     }
 
     /// By row, and then by group.
@@ -105,13 +115,37 @@ impl<'a> Encoded<'a> {
     }
 }
 
+#[inline(always)]
+fn bf16(value: f32) -> u32 {
+    let bits = value.to_bits();
+    bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16
+}
+
+/// Joins each two rows into one of words. So a weight's gradient, whose two sides are transposes, moves no number
+/// across a row.
+fn pair_rows(source: MatrixView, stride: usize) -> Vec<u32> {
+    let [rows, columns] = source.shape;
+    let (mut words, zeros) = (vec![0; rows.div_ceil(2) * stride], vec![0.0; rows % 2 * columns]);
+    vectorized(
+        #[inline(always)]
+        || {
+            for (pair, words) in words.chunks_exact_mut(stride).enumerate() {
+                let second = if 2 * pair + 1 < rows { source.row(2 * pair + 1) } else { &zeros };
+                for ((word, &low), &high) in words.iter_mut().zip(source.row(2 * pair)).zip(second) {
+                    *word = bf16(low) | bf16(high) << 16;
+                }
+            }
+        },
+    );
+    words
+}
+
 fn round_to_bf16(values: &[f32], out: &mut [u16]) {
     vectorized(
         #[inline(always)]
         || {
             for (out, value) in out.iter_mut().zip(values) {
-                let bits = value.to_bits();
-                *out = (bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16) as u16;
+                *out = bf16(*value) as u16;
             }
         },
     );
