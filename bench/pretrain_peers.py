@@ -8,7 +8,9 @@ from typing import Any
 import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer, get_linear_schedule_with_warmup
 
-LENGTH, BATCH, RATE = 128, 16, 1e-3
+LENGTH, BATCH, RATE = 128, 16, 2e-3
+# The shares of the rate that anlam gives a new model's weights, by the first of these in their names.
+SHARES = {".position_": 0.02, ".token_type_": 0.02, ".query.": 0.05, ".key.": 0.05, ".encoder.": 0.25, "": 1.0}
 SCORED = 256
 UNTIMED_STEPS = 3
 
@@ -39,11 +41,12 @@ def train(start: str, text: str, steps: str, threads: str, out: str = "") -> Non
     torch.set_num_threads(int(threads))
     torch.manual_seed(1)
     tokenizer, model = AutoTokenizer.from_pretrained(start), AutoModelForMaskedLM.from_pretrained(start).train()
-    groups = [
-        {"params": [weight for weight in model.parameters() if weight.dim() == rank], "weight_decay": decay}
-        for rank, decay in ((2, 0.01), (1, 0.0))
-    ]
-    optimizer = torch.optim.AdamW(groups, lr=RATE, betas=(0.9, 0.98), fused=True)
+    kinds: dict[tuple[float, float], list[Any]] = {}
+    for name, weight in model.named_parameters():
+        share = next(share for part, share in SHARES.items() if part in name)
+        kinds.setdefault((share, 0.01 if weight.dim() > 1 else 0.0), []).append(weight)
+    groups = [{"params": own, "lr": RATE * share, "weight_decay": decay} for (share, decay), own in kinds.items()]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, round(0.06 * int(steps)), int(steps))
     rows, times = sequences(tokenizer, text), []
     for batch in rows[torch.randperm(len(rows))].split(BATCH)[: int(steps)]:

@@ -56,7 +56,7 @@ def pretraining(bench: Bench) -> Table:
         scores = json.loads(bench.anlam("eval", "tagger", tested, "-m", bench.model, "--json").output)["scores"]
         return float(next(each["value"] for each in scores if each["metric"] == "upos" and each["category"] is None))
 
-    for steps in (0, 3000):
+    for steps in (0, 2000):
         trained = train(bench, "encoder", sample(bench, 10), "encoder", "--steps", steps)
         [accuracy] = bench.figures(bench.measure, "pos", bench.work / "encoder", learned, tested)
         yield row(f"4 x 256 after {steps} steps, then tuned whole", trained, accuracy)

@@ -132,6 +132,21 @@ fn states_and_mask_scores_match_transformers() {
 }
 
 #[test]
+fn picked_rows_are_those_of_the_whole_last_layer() {
+    for (model, backend) in MODELS.into_iter().flat_map(|model| backends().map(|backend| (model, backend))) {
+        let encoder = open(&tiny(model), Purpose::States, None, &backend).unwrap();
+        let (batch, whole) = (windows(model).iter().collect::<Batch>(), expected(model).last_layer.concat());
+        let (rows, hidden) = ([1, 2, batch.ids.len() - 1], encoder.config.hidden);
+        let found = encoder.last_rows(&mut Pass::inference(&backend), &batch, &rows).unwrap();
+        assert_close(
+            &found.to_floats().unwrap(),
+            &rows.map(|row| &whole[row * hidden..][..hidden]).concat(),
+            model,
+        );
+    }
+}
+
+#[test]
 fn adapters_match_peft_merged_and_unmerged() {
     for (model, (purpose, head)) in MODELS.into_iter().flat_map(|model| HEADS.map(|head| (model, head))) {
         let adapter = Adapter::open(&tiny(&format!("{model}-{head}"))).unwrap();

@@ -2,7 +2,7 @@
 
 use super::Batch;
 use super::family::Family;
-use super::layer::Layer;
+use super::layer::{Layer, Picked};
 use super::parts::Parts;
 use crate::ops::{self, Bags, LayerNorm, Linear};
 use crate::{Init, Matrix, Pass, Result, Weight};
@@ -49,7 +49,14 @@ impl Body {
         self.layers.iter().flat_map(Layer::linears)
     }
 
-    pub fn states(&self, pass: &mut Pass, batch: &Batch, wanted: &[usize]) -> Result<Vec<Matrix>> {
+    /// Of the last layer, only the `picked` rows are worked out, if some are.
+    pub fn states(
+        &self,
+        pass: &mut Pass,
+        batch: &Batch,
+        wanted: &[usize],
+        picked: Option<&Picked>,
+    ) -> Result<Vec<Matrix>> {
         let (mut x, mut done) = (self.embeddings.forward(pass, batch)?, 0);
         let mut state = |&depth: &usize| {
             for index in std::mem::replace(&mut done, depth)..depth {
@@ -57,6 +64,7 @@ impl Body {
                     pass,
                     x.clone(),
                     &batch.spans,
+                    picked.filter(|_| index + 1 == self.depth),
                 )?;
             }
             match &self.final_norm {

@@ -2,7 +2,7 @@
 
 use super::family::Family;
 use super::parts::Parts;
-use crate::ops::{self, Activation, Attention, LayerNorm, Linear, Projection};
+use crate::ops::{self, Activation, Attention, Bags, LayerNorm, Linear, Projection};
 use crate::{Init, Matrix, Pass, Result, Spans, Weight};
 
 pub(super) struct Layer {
@@ -21,6 +21,19 @@ pub(super) struct Layer {
     residuals: [Residual; 2],
 }
 
+/// The only rows of a layer's output that are wanted, and which belong to each sequence.
+pub(super) struct Picked {
+    pub rows: Bags,
+    pub spans: Spans,
+}
+
+fn pick(pass: &mut Pass, x: Matrix, picked: Option<&Picked>) -> Result<Matrix> {
+    match picked {
+        Some(picked) => ops::combine(pass, &x, picked.rows.clone()),
+        None => Ok(x),
+    }
+}
+
 /// How a block's output joins its input.
 struct Residual {
     norm: Option<LayerNorm>,
@@ -34,6 +47,7 @@ impl Residual {
         &self,
         pass: &mut Pass,
         x: Matrix,
+        picked: Option<&Picked>,
         block: impl FnOnce(&mut Pass, &Matrix) -> Result<Matrix>,
     ) -> Result<Matrix> {
         let normed = |pass: &mut Pass, x: Matrix, is_due: bool| match &self.norm {
@@ -43,6 +57,7 @@ impl Residual {
         let input = normed(pass, x.clone(), self.norms_first)?;
         let change = block(pass, &input)?;
         let change = ops::dropout(pass, change, self.dropout)?;
+        let x = pick(pass, x, picked)?;
         let sum = ops::add(pass, change, &x)?;
         normed(pass, sum, !self.norms_first)
     }
@@ -107,9 +122,21 @@ impl Layer {
         [&self.query_key_value, &self.attention_output, &self.widen, &self.narrow].into_iter()
     }
 
-    pub fn forward(&self, pass: &mut Pass, x: Matrix, spans: &Spans) -> Result<Matrix> {
-        let x = self.residuals[0].around(pass, x, |pass, x| self.attend(pass, x, spans))?;
-        self.residuals[1].around(pass, x, |pass, x| self.feed_forward(pass, x, spans))
+    /// After the attention, only the `picked` rows go on, if some are.
+    pub fn forward(
+        &self,
+        pass: &mut Pass,
+        x: Matrix,
+        spans: &Spans,
+        picked: Option<&Picked>,
+    ) -> Result<Matrix> {
+        let left = picked.map_or(spans, |picked| &picked.spans);
+        let x = self.residuals[0].around(pass, x, picked, |pass, x| {
+            let mixed = self.attend(pass, x, spans)?;
+            let mixed = pick(pass, mixed, picked)?;
+            self.attention_output.forward_sequences(pass, &mixed, left)
+        })?;
+        self.residuals[1].around(pass, x, None, |pass, x| self.feed_forward(pass, x, left))
     }
 
     fn attend(&self, pass: &mut Pass, x: &Matrix, spans: &Spans) -> Result<Matrix> {
@@ -123,7 +150,7 @@ impl Layer {
             let convolved = convolution.forward(pass, x, &queries, spans)?;
             mixed = ops::join(pass, &[mixed, convolved])?;
         }
-        self.attention_output.forward_sequences(pass, &mixed, spans)
+        Ok(mixed)
     }
 
     fn feed_forward(&self, pass: &mut Pass, x: &Matrix, spans: &Spans) -> Result<Matrix> {

@@ -29,6 +29,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use crate::ops::Bags;
 use crate::{Backend, Builder, Error, Matrix, Pass, Result, Source, Spans, Weight};
 pub use adapter::{Adapter, LoraSettings};
 pub use any::{AnyEncoder, Embedder};
@@ -38,6 +39,7 @@ pub use fill_mask::Filler;
 pub use fine_tune::{FineTuning, Labelled};
 use head::Head;
 pub use head::Purpose;
+use layer::Picked;
 pub use learned::{Learned, LearnedHeader};
 use parts::{Layered, Parts};
 pub use pin::Pin;
@@ -170,12 +172,22 @@ impl Encoder {
                 && layers.is_sorted()
                 && layers.last() <= Some(&self.config.layers)
         );
-        self.body.states(pass, batch, layers)
+        self.body.states(pass, batch, layers, None)
     }
 
     /// The last layer's states.
     pub fn last_states(&self, pass: &mut Pass, batch: &Batch) -> Result<Matrix> {
         Ok(self.states(pass, batch, &[self.config.layers])?.remove(0))
+    }
+
+    /// Some `rows` of the last layer's states, which must rise. The others take no work after its attention.
+    pub fn last_rows(&self, pass: &mut Pass, batch: &Batch, rows: &[usize]) -> Result<Matrix> {
+        self.check_ids(&batch.ids)?;
+        assert!(batch.spans.longest() <= self.config.longest && rows.is_sorted());
+        let before = |end: usize| rows.partition_point(|&row| row < end);
+        let spans = Spans::from_lengths(batch.spans.iter().map(|span| before(span.end) - before(span.start)));
+        let picked = Picked { rows: Bags::picking(rows.iter().copied()), spans };
+        Ok(self.body.states(pass, batch, &[self.config.layers], Some(&picked))?.remove(0))
     }
 
     /// The head's scores for `states`: a row for each sequence if it classifies texts, else for each row.

@@ -117,10 +117,10 @@ impl Encoder {
     pub(super) fn pace(&self) -> Pace {
         match (&self.scratch, self.config.hidden) {
             (None, _) => Pace { batch: 4096, rate: 5e-5 },
-            (_, ..=128) => Pace { batch: 2048, rate: 2e-3 },
-            (_, ..=256) => Pace { batch: 2048, rate: 1e-3 },
-            (_, ..=512) => Pace { batch: 8192, rate: 5e-4 },
-            _ => Pace { batch: 32_768, rate: 3e-4 },
+            (_, ..=128) => Pace { batch: 2048, rate: 4e-3 },
+            (_, ..=256) => Pace { batch: 2048, rate: 2e-3 },
+            (_, ..=512) => Pace { batch: 8192, rate: 1.2e-3 },
+            _ => Pace { batch: 32_768, rate: 8e-4 },
         }
     }
 

@@ -1,5 +1,5 @@
 //! RoBERTa's masked-language training (Liu and others, 2019): documents packed end to end, with new masks at
-//! every showing. Only the masked places go through the head.
+//! every showing. Only the masked places go through the last feed-forward block and the head.
 
 use anlam_io::{Checkpoint, Run, Tensor};
 use rand::{RngExt, SeedableRng};
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Corpus, Lessons, Outcome, Plan, PretrainingOptions, Spool};
 use crate::encoder::{Batch, Encoder};
-use crate::ops::{self, Bags, Choice};
+use crate::ops::{self, Choice};
 use crate::train::mix;
 use crate::{Backend, Error, Matrix, Pass, Result, Spans, Weight, map_chunks};
 
@@ -16,6 +16,7 @@ use crate::{Backend, Error, Matrix, Pass, Result, Spans, Weight, map_chunks};
 const MASKED: f32 = 0.15;
 /// The length of a sequence for a model that was trained elsewhere, and may take thousands.
 const USUAL_LENGTH: usize = 128;
+const PART_BYTES: usize = 1 << 16;
 
 /// One training run.
 pub struct MaskedTraining<'a> {
@@ -51,8 +52,13 @@ impl MaskedTraining<'_> {
         let encode = |block: &anlam_io::input::TextBlock| {
             let mut ids = Vec::new();
             for document in block.records() {
-                let own = tokenizer.pieces(document)?.ids;
-                ids.extend(own.iter().chain(tokenizer.frame[1].iter().filter(|_| !own.is_empty())));
+                let before = ids.len();
+                for part in parts(document) {
+                    ids.extend(tokenizer.fed_ids(part)?);
+                }
+                if ids.len() > before {
+                    ids.extend(&tokenizer.frame[1]);
+                }
             }
             Ok(ids)
         };
@@ -77,6 +83,16 @@ impl MaskedTraining<'_> {
         let outcome = plan.run(&lessons, (settings, fingerprint), backend, checkpoint, run)?;
         Ok(Outcome { corpus_tokens: lessons.ids.len() as u64, ..outcome })
     }
+}
+
+/// A document cut before spaces, since the tokenizer takes a hundred times the memory of its text.
+fn parts(mut document: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let space = document.bytes().skip(PART_BYTES).position(|byte| byte == b' ');
+        let part;
+        (part, document) = document.split_at(space.map_or(document.len(), |space| PART_BYTES + space));
+        Some(part).filter(|part| !part.is_empty())
+    })
 }
 
 struct Masking<'a> {
@@ -123,6 +139,10 @@ impl Lessons for Masking<'_> {
         self.encoder.weights().to_vec()
     }
 
+    fn rate_share(&self, weight: &Weight) -> f32 {
+        if self.encoder.scratch.is_some() { super::neighbours::rate_share(weight) } else { 1.0 }
+    }
+
     fn rows(&self, _sequence: usize) -> usize {
         self.length
     }
@@ -132,8 +152,8 @@ impl Lessons for Masking<'_> {
         if answers.is_empty() {
             return Ok((Matrix::new(vec![0.0], 1), 0));
         }
-        let states = self.encoder.last_states(pass, &batch)?;
-        let states = ops::combine(pass, &states, Bags::picking(answers.iter().map(|answer| answer.0)))?;
+        let rows: Vec<_> = answers.iter().map(|answer| answer.0).collect();
+        let states = self.encoder.last_rows(pass, &batch, &rows)?;
         let scores = self.encoder.scores(pass, states, &Spans::default())?;
         let choices: Vec<_> =
             answers.iter().enumerate().map(|(row, answer)| Choice::row(&scores, row, answer.1)).collect();

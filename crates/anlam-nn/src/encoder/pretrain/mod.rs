@@ -47,3 +47,6 @@ impl Corpus<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -10,12 +10,22 @@ use std::f32::consts::PI;
 use crate::encoder::Config;
 use crate::{Result, Weight};
 
-/// As loud as a token's own vector.
-const WAVE_HEIGHT: f32 = 0.02 * std::f32::consts::SQRT_2;
+/// As loud as the tokens' own vectors will soon be.
+const WAVE_HEIGHT: f32 = 0.05 * std::f32::consts::SQRT_2;
 /// Queries and keys start this many times larger than other projections, so that the neighbour stands out.
-const SHARPNESS: f32 = 2.5;
+const SHARPNESS: f32 = 2.0;
 /// The places that the heads look at, in turn.
 const OFFSETS: [f32; 8] = [-1.0, 1.0, -2.0, 2.0, -3.0, 3.0, -4.0, 4.0];
+
+/// Each token is seen seldom, and needs a rate whose noise would wipe this start out before it is of any use.
+pub(super) fn rate_share(weight: &Weight) -> f32 {
+    match weight.name() {
+        name if name.contains(".position_") || name.contains(".token_type_") => 0.02,
+        name if name.contains(".query.") || name.contains(".key.") => 0.05,
+        name if name.starts_with("encoder.") => 0.25,
+        _ => 1.0,
+    }
+}
 
 pub(super) fn attend_to_neighbours(weights: &[Weight], config: &Config) -> Result<()> {
     let hidden = config.hidden;

@@ -63,6 +63,11 @@ pub(in crate::encoder) struct Pace {
 pub(in crate::encoder) trait Lessons: Sync {
     fn weights(&self) -> Vec<Weight>;
 
+    /// The share of the learning rate that `weight` gets.
+    fn rate_share(&self, _weight: &Weight) -> f32 {
+        1.0
+    }
+
     /// The tokens of a sequence.
     fn rows(&self, sequence: usize) -> usize;
 
@@ -201,6 +206,10 @@ impl<L: Lessons> Task for Rounds<'_, L> {
 
     fn weights(&self) -> Vec<Weight> {
         self.lessons.weights()
+    }
+
+    fn rate_share(&self, weight: &Weight) -> f32 {
+        self.lessons.rate_share(weight)
     }
 
     fn examples(&self, round: usize) -> Vec<Example> {
