@@ -48,13 +48,13 @@ def function(bench: Bench, name: str, source: Path, form: str, options: Options)
 def jobs(bench: Bench) -> Table:
     yield ["Tweets", "Command line, s", "Python, file", "Arrow column", "List"]
     cases: list[tuple[str, int, str, Options]] = [
-        ("tokenize", 200_000, "out.jsonl", {}),
+        ("tokenize", 100_000, "out.jsonl", {}),
         ("normalize", MILLION, "out.txt", {"lower": True}),
-        ("lemmatize", 8_000, "out.txt", {}),
-        ("tag", 5_000, "out.jsonl", {}),
-        ("classify", 500_000, "out.txt", {"model": classifier(bench)}),
-        ("embed", 30_000, "out.npy", {}),
-        ("train_vectors", 50_000, "out.anlam", {"force": True, "method": "skipgram"}),
+        ("lemmatize", 5_000, "out.txt", {}),
+        ("tag", 4_000, "out.jsonl", {}),
+        ("classify", 300_000, "out.txt", {"model": classifier(bench)}),
+        ("embed", 20_000, "out.npy", {}),
+        ("train_vectors", 20_000, "out.anlam", {"force": True, "method": "skipgram"}),
     ]
     for name, count, output, options in cases:
         source, to_file = tweets(bench, count), {**options, "output": str(bench.work / output)}
@@ -74,23 +74,35 @@ def queries(bench: Bench) -> Table:
     yield ["Start Python, `import anlam`, one lemma", f"{1000 * first.seconds:.0f}", "", ""]
 
 
-def spark_row(bench: Bench, title: str, count: int, name: str, options: Options) -> list[str]:
+def spark(bench: Bench, title: str, count: int, name: str, options: Options) -> Table:
+    yield ["Tweets, Parquet to Parquet", "One process, rows/s", "Two executors", "Share", "Same rows"]
     arguments = (tweets(bench, count), bench.work / "spark", name, json.dumps(options))
     alone, cluster, is_same = bench.figures(JOBS, "spark", *arguments)
     rates = [f"{count / alone:,.0f}", f"{count / cluster:,.0f}", f"{alone / cluster:.0%}"]
-    return [f"{title}, {count:,}", *rates, "yes" if is_same else "no"]
+    yield [f"{title}, {count:,}", *rates, "yes" if is_same else "no"]
 
 
-def spark(bench: Bench) -> Table:
-    yield ["Tweets, Parquet to Parquet", "One process, rows/s", "Two executors", "Share", "Same rows"]
-    yield spark_row(bench, "`classify`, `linear`", MILLION, "classify", {"model": classifier(bench)})
-    yield spark_row(bench, "`lemmatize`", 100_000, "lemmatize", {})
+def spark_linear(bench: Bench) -> Table:
+    return spark(bench, "`classify`, `linear`", MILLION, "classify", {"model": classifier(bench)})
+
+
+def spark_lemmas(bench: Bench) -> Table:
+    return spark(bench, "`lemmatize`", 100_000, "lemmatize", {})
+
+
+def spark_encoder(bench: Bench) -> Table:
     tuned, sample = bench.work / "tweets-lora.anlam", bench.work / "tweets-sample.tsv"
     if not tuned.exists():
         # What it has learned does not change its speed.
-        sample.write_bytes(b"\n".join((bench.data / TWEETS[0]).read_bytes().split(b"\n")[:200]))
+        sample.write_bytes(b"\n".join((bench.data / TWEETS[0]).read_bytes().split(b"\n")[:100]))
         bench.anlam("train", "classifier", sample, "--method=lora", f"--encoder={ENCODER}", "--epochs=1", "-o", tuned)
-    yield spark_row(bench, "`classify`, `lora` on XLM-R base", 2_000, "classify", {"model": str(tuned)})
+    return spark(bench, "`classify`, `lora` on XLM-R base", 1_500, "classify", {"model": str(tuned)})
 
 
-ALL: dict[str, Callable[[Bench], Table]] = {"python-jobs": jobs, "python-queries": queries, "spark": spark}
+ALL: dict[str, Callable[[Bench], Table]] = {
+    "python-jobs": jobs,
+    "python-queries": queries,
+    "spark-linear": spark_linear,
+    "spark-lemmas": spark_lemmas,
+    "spark-encoder": spark_encoder,
+}
