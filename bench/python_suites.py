@@ -53,7 +53,7 @@ def jobs(bench: Bench) -> Table:
         ("lemmatize", 5_000, "out.txt", {}),
         ("tag", 4_000, "out.jsonl", {}),
         ("classify", 300_000, "out.txt", {"model": classifier(bench)}),
-        ("embed", 20_000, "out.npy", {}),
+        ("embed", 4_000, "out.npy", {}),
         ("train_vectors", 20_000, "out.anlam", {"force": True, "method": "skipgram"}),
     ]
     for name, count, output, options in cases:

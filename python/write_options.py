@@ -8,7 +8,14 @@ from anlam._options import Option, commands, keywords
 TARGET = Path(__file__).parent / "anlam" / "options.py"
 SHARED = ("threads", "seed", "encoding", "quiet")
 # What `_call.as_files` and `_options.arguments` take beside the command line's own form.
-ALSO = {"stop_words": "Collection[str]", "label_map": "Mapping[Any, Any]", "grid": "Mapping[str, Any]", "test": "Any"}
+ALSO = {
+    "values": "Mapping[Any, float]",
+    "request_field": "Mapping[str, Any]",
+    "stop_words": "Collection[str]",
+    "label_map": "Mapping[Any, Any]",
+    "grid": "Mapping[str, Any]",
+    "test": "Any",
+}
 HEAD = '''"""The keywords of each command, for type checkers and editors. Written by python/write_options.py."""
 
 from collections.abc import Collection, Mapping, Sequence

@@ -19,13 +19,22 @@ from anlam.errors import (
     UnknownWordError,
     UsageError,
 )
-from anlam.evaluation import eval_classifier, eval_tagger, eval_vectors, plot_words, report
+from anlam.evaluation import eval_classifier, eval_tagger, eval_vectors, plot_timeline, plot_words, report
 from anlam.models import Classifier, Embedder, Model, Tagger
 from anlam.predictions import Prediction, Predictions
 from anlam.results import Picture, Result, Scores
 from anlam.rows import classify, embed, lemmatize, normalize, tag, tokenize
 from anlam.tools import analogy, convert, corpus, data_get, data_list, fill_mask, info, near, similarity
-from anlam.training import merge, train_classifier, train_documents, train_tagger, train_vectors
+from anlam.training import (
+    merge,
+    train_classifier,
+    train_documents,
+    train_elmo,
+    train_encoder,
+    train_tagger,
+    train_tokenizer,
+    train_vectors,
+)
 from anlam.vectors import Vectors
 
 __version__ = VERSION
@@ -70,6 +79,7 @@ __all__ = [
     "merge",
     "near",
     "normalize",
+    "plot_timeline",
     "plot_words",
     "report",
     "similarity",
@@ -77,7 +87,10 @@ __all__ = [
     "tokenize",
     "train_classifier",
     "train_documents",
+    "train_elmo",
+    "train_encoder",
     "train_tagger",
+    "train_tokenizer",
     "train_vectors",
 ]
 

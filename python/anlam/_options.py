@@ -81,7 +81,10 @@ def _words(option: Option, value: Any) -> Iterator[str]:
         yield from [str(option.flag)] if value else []
     elif option.repeats and isinstance(value, Mapping):
         for name, values in value.items():
-            yield f"{option.flag}={name.replace('_', '-')}={','.join(map(str, listed(values)))}"
+            if option.name == "grid":
+                yield f"{option.flag}={name.replace('_', '-')}={','.join(map(str, listed(values)))}"
+            else:
+                yield f"{option.flag}={name}={json.dumps(values, default=float)}"
     else:
         for one in listed(value) if option.repeats else [value]:
             if option.kind == "path" and not isinstance(one, str | os.PathLike):

@@ -10,6 +10,7 @@ from anlam._call import call
 from anlam._options import Options, command, listed
 from anlam._scratch import Scratch
 from anlam._sources import File, Source, files
+from anlam.errors import UsageError
 from anlam.results import Picture, Scores
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ def eval_classifier(
     **options: Unpack[o.EvalClassifierOptions],
 ) -> Scores:
     """Scores a classifier, or compares methods on folds. `grid` takes a dict, such as `{"cost": [0.1, 1]}`."""
+    if options.get("dry_run"):
+        raise UsageError("classify gives the estimate of a dry run")
     return Scores(*call("eval classifier", files(texts, labels), options, output))
 
 
@@ -76,3 +79,9 @@ def plot_words(
     if isinstance(groups, Mapping):
         groups = [f"{name}: {' '.join(listed(words))}" for name, words in groups.items()]
     return _draw("plot words", listed(groups), "points", output, options)
+
+
+@command("plot timeline")
+def plot_timeline(rows: Source, *, output: File | None = None, **options: Unpack[o.PlotTimelineOptions]) -> Picture:
+    """Draws the daily mean of labels, from a table with a date and a label in each row. `values` takes a dict."""
+    return _draw("plot timeline", files(rows), "days", output, options)

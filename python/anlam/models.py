@@ -46,6 +46,11 @@ class Model:
     def _open(self) -> object:
         return self.info()
 
+    @property
+    def is_temporary(self) -> bool:
+        """Whether its file goes when this object does."""
+        return isinstance(self._name, Scratch)
+
     def info(self) -> Result:
         """Its size, settings, sources and scores."""
         return tools.info(self)

@@ -17,6 +17,7 @@ from anlam._columns import Column
 from anlam._options import Options, arguments, command, spelled
 from anlam._watch import Watcher
 from anlam.errors import UsageError
+from anlam.results import Result
 
 if TYPE_CHECKING:
     import numpy as np
@@ -40,12 +41,16 @@ OF_READING = ("text_column", "no_header", "sheet", "encoding")
 
 
 def _run(name: str, job: Callable[[Column, Options], Any], texts: Source, output: File | None, options: Options) -> Any:
+    if options.get("dry_run"):
+        return Result(*call(name, _sources.files(texts), options))
     if output is not None:
         call(name, _sources.files(texts), options, output)
         return Path(output)
     arguments(name, {option: None for option in options})
     if options.get("format") or options.get("json"):
         raise UsageError("format and json choose how a file is written; pass output too")
+    if options.get("llm"):
+        raise UsageError("llm needs an output file, beside which each answer is kept as it arrives")
     if not isinstance(texts, str):
         return job(_column(name, texts, options), options)
     results = job(Column([texts]), options)
@@ -135,7 +140,7 @@ def classify(texts: str, *, output: None = None, **options: Unpack[ClassifyOptio
 def classify(texts: Texts, *, output: None = None, **options: Unpack[ClassifyOptions]) -> Predictions: ...
 @command("classify")
 def classify(texts: Source, *, output: File | None = None, **options: Unpack[ClassifyOptions]) -> Any:
-    """Gives each text a label and its probability."""
+    """Gives each text a label and its probability. `llm` needs an `output`; `dry_run` returns its estimate."""
     return _run("classify", _batches.classify, texts, output, options)
 
 

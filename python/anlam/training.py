@@ -14,6 +14,7 @@ from anlam._call import call
 from anlam._options import Options, command, listed, spelled
 from anlam._scratch import Scratch
 from anlam._sources import File, Source, files
+from anlam.errors import UsageError
 from anlam.models import Classifier, Embedder, Model, Tagger
 from anlam.vectors import Vectors
 
@@ -24,6 +25,8 @@ Made = TypeVar("Made", bound=Model)
 
 
 def _make(kind: type[Made], name: str, inputs: Iterable[object], output: File | None, options: Options) -> Made:
+    if isinstance(encoder := options.get("encoder"), Model) and encoder.is_temporary:
+        raise UsageError("a model only names its encoder, and this one is temporary; save the encoder first")
     place = Scratch(name.split()[-1]) if output is None else output
     call(name, inputs, options, place)
     return kind(place if isinstance(place, Scratch) else os.path.abspath(spelled(place)))
@@ -61,6 +64,24 @@ def train_classifier(
 ) -> Classifier:
     """Trains a classifier on texts and their `labels`, or on files or a table that hold both."""
     return _make(Classifier, "train classifier", files(texts, labels), output, options)
+
+
+@command("train tokenizer")
+def train_tokenizer(texts: Source, *, output: File | None = None, **options: Unpack[o.TrainTokenizerOptions]) -> Model:
+    """Learns a byte-pair tokenizer."""
+    return _make(Model, "train tokenizer", files(texts), output, options)
+
+
+@command("train encoder")
+def train_encoder(texts: Source, *, output: File | None = None, **options: Unpack[o.TrainEncoderOptions]) -> Embedder:
+    """Trains a masked language model, or with `from_` goes on training one."""
+    return _make(Embedder, "train encoder", files(texts), output, options)
+
+
+@command("train elmo")
+def train_elmo(texts: Source, *, output: File | None = None, **options: Unpack[o.TrainElmoOptions]) -> Embedder:
+    """Trains an ELMo."""
+    return _make(Embedder, "train elmo", files(texts), output, options)
 
 
 @command("merge")

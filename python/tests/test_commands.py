@@ -1,5 +1,8 @@
 import json
 import os
+import pickle
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import anlam
@@ -104,3 +107,54 @@ def test_data_sets_are_listed_and_checked_by_name():
     assert "ud-boun" in anlam.data_list().to_pandas()["name"].tolist()
     with pytest.raises(anlam.AnlamError, match="nonsense"):
         anlam.data_get("nonsense")
+
+
+def test_language_models_are_trained_in_temporary_folders(reviews):
+    tokenizer = anlam.train_tokenizer(reviews[0], vocabulary=330)
+    assert tokenizer.info()["tokens"] == 330
+    encoder = anlam.train_encoder(
+        reviews[0] * 3, tokenizer=tokenizer, layers=1, hidden=32, length=16, batch=128, steps=5
+    )
+    elmo = anlam.train_elmo(reviews[0] * 3, preset="tiny", cells=32, projection=16, batch=64, steps=5)
+    for name, model in {"encoder": encoder, "elmo": elmo}.items():
+        assert model.embed("harika ürün").shape == (32,)
+        np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).embed(TEXTS), model.save(name).embed(TEXTS))
+
+
+def test_no_model_is_built_on_a_temporary_encoder(reviews):
+    encoder = anlam.train_encoder(reviews[0] * 3, layers=1, hidden=32, length=16, batch=128, steps=5)
+    with pytest.raises(anlam.UsageError, match="save the encoder"):
+        anlam.train_classifier(*reviews, method="head", encoder=encoder)
+    model = anlam.train_classifier(*reviews, method="head", encoder=encoder.save("encoder"))
+    assert model.classify("harika").label in model.labels
+
+
+def test_tweets_are_normalized_labelled_and_plotted_by_day():
+    assert anlam.normalize("@ali #SeçimGünü", tweet=True) == cli("normalize", "--tweet", stdin="@ali #SeçimGünü")[:-1]
+    assert anlam.classify("Günaydın!", model="offensive").label in anlam.Classifier.load("offensive").labels
+    times = pd.to_datetime(["2024-05-01 12:00", "2024-05-01 22:30", "2024-05-02 09:00"], utc=True)
+    days = anlam.plot_timeline(pd.DataFrame({"date": times, "label": ["a_1", "b", "b"]}), values={"a_1": 1, "b": -2})
+    assert days.to_pandas()[["date", "texts", "value"]].values.tolist() == [["2024-05-01", 1, 1], ["2024-05-02", 2, -2]]
+
+
+def test_a_chat_model_labels_texts_into_a_file():
+    asked = []
+
+    class Endpoint(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            body = json.dumps({"choices": [{"message": {"content": "evet"}}]}).encode()
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        options = {"llm": f"http://127.0.0.1:{server.server_port}/v1", "labels": ["evet", "hayır"]}
+        with pytest.raises(anlam.UsageError, match="needs an output"):
+            anlam.classify(["bir"], **options)
+        assert anlam.classify(["bir", "iki"], dry_run=True, **options)["requests"] == 2 and not asked
+        written = anlam.classify(["bir"], output="out.csv", request_field={"temperature": None}, **options)
+        server.shutdown()
+    assert pd.read_csv(written)["label"].tolist() == ["evet"] and "temperature" not in asked[0]

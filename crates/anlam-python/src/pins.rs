@@ -1,6 +1,7 @@
 //! What else must go along when a model's file is sent to another machine.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anlam::io::ModelFile;
 use pyo3::prelude::*;
@@ -10,23 +11,17 @@ use serde_json::Value;
 #[pyfunction]
 pub fn local_encoders(model: PathBuf) -> Vec<PathBuf> {
     // Any other file or folder stands alone.
-    let header = ModelFile::open(&model).and_then(|file| file.header(file.kind())).unwrap_or(Value::Null);
-    let mut names = Vec::new();
-    add_pinned(&header, &mut names);
-    let find = |name: &Path| {
-        [name.to_owned(), model.with_file_name(name.file_name()?)].into_iter().find(|place| place.is_dir())
+    let names = ModelFile::open(&model).map(|file| pinned(&file)).unwrap_or_default();
+    let find = |name: PathBuf| {
+        let beside = model.with_file_name(name.file_name()?);
+        [name, beside].into_iter().find(|place| place.is_dir())
     };
     names.into_iter().filter_map(find).collect()
 }
 
-/// A pin may lie at any depth, as in an ensemble's member.
-fn add_pinned<'a>(value: &'a Value, names: &mut Vec<&'a Path>) {
-    match value {
-        Value::Object(fields) if fields.contains_key("fingerprint") && value["commit"].is_null() => {
-            names.extend(value["name"].as_str().map(Path::new));
-        }
-        Value::Object(fields) => fields.values().for_each(|field| add_pinned(field, names)),
-        Value::Array(items) => items.iter().for_each(|item| add_pinned(item, names)),
-        _ => {}
-    }
+fn pinned(file: &ModelFile) -> BTreeSet<PathBuf> {
+    let header: Value = file.header(file.kind()).unwrap_or_default();
+    let own = header["encoder"]["name"].as_str().filter(|_| header["encoder"]["commit"].is_null());
+    let members = (0..).map_while(|index| file.nested(&format!("parts.{index}")).ok());
+    members.flat_map(|member| pinned(&member)).chain(own.map(PathBuf::from)).collect()
 }

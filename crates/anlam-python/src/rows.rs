@@ -1,9 +1,7 @@
 //! The models of the row-by-row commands, opened once and asked about texts in memory.
 
 use std::ffi::OsString;
-use std::path::Path;
 
-use anlam::classify::{ClassifyOptions, open_classifier};
 use anlam::encoders::{EmbedOptions, TextEmbedder};
 use anlam::io::input::{Inputs, Layout, TextBlock};
 use anlam::tag::{Sentence, Token, Words};
@@ -21,10 +19,10 @@ use crate::work::Watcher;
 
 /// Enough sentences to sort into batches of like length.
 const BLOCK_BYTES: usize = 256 << 10;
-/// For jobs that may run an encoder: little enough that Ctrl-C is soon heard.
+/// For `embed`, which may run an encoder: little enough that Ctrl-C is soon heard.
 const SLOW_BLOCK_BYTES: usize = 32 << 10;
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// The texts of the files that `arguments` name.
 #[pyfunction]
@@ -74,8 +72,12 @@ fn json_rows<'py, R: AsRef<[u8]> + Send>(
     describe: impl Fn(&[&str], u64) -> anlam::Result<Vec<R>> + Sync,
 ) -> PyResult<Bound<'py, PyList>> {
     let (rows, mut lines) = (texts.rows()?, Vec::new());
-    watcher.run(|run| rows.map_blocks((stage, BLOCK_BYTES), run, &describe, |block| lines.extend(block)))?;
-    PyList::new(py, lines.into_iter().map(|line| PyBytes::new(py, line.as_ref())))
+    // Each block's objects are made while the other threads work on.
+    let keep = |block: Vec<R>| {
+        Python::attach(|py| lines.extend(block.iter().map(|line| PyBytes::new(py, line.as_ref()).unbind())));
+    };
+    watcher.run(|run| rows.map_blocks((stage, BLOCK_BYTES), run, &describe, keep))?;
+    PyList::new(py, lines)
 }
 
 type Rewrite = dyn Fn(&[&str]) -> anlam::Result<Strings> + Send + Sync;
@@ -109,11 +111,11 @@ impl Rewriter {
     }
 
     fn apply(&self, py: Python, texts: Texts, watcher: Watcher) -> PyResult<Py<PyAny>> {
-        let (rows, mut all) = (texts.rows()?, Strings::default());
+        let (rows, mut all) = (texts.rows()?, texts.output());
         let rewrite = |texts: &[&str], _| (self.rewrite)(texts);
         watcher
             .run(|run| rows.map_blocks((self.stage, BLOCK_BYTES), run, rewrite, |block| all.append(block)))?;
-        texts.like(py, all)
+        all.finish(py)
     }
 }
 
@@ -143,17 +145,19 @@ impl Tagger {
         watcher: Watcher,
     ) -> PyResult<Vec<(&'static str, Py<PyAny>)>> {
         let (rows, names) = (texts.rows()?, self.0.columns());
-        let mut columns = vec![Strings::default(); names.len()];
-        let cells = |texts: &[&str], _| self.0.cells(texts);
+        let mut columns: Vec<_> = names.iter().map(|_| texts.output()).collect();
+        let split = |texts: &[&str], _| {
+            let cells = self.0.cells(texts)?;
+            let column =
+                |place| cells.iter().skip(place).step_by(names.len()).map(|cell| &cell.text).collect();
+            Ok((0..names.len()).map(column).collect::<Vec<Strings>>())
+        };
         watcher.run(|run| {
-            rows.map_blocks(("tagging", BLOCK_BYTES), run, cells, |cells| {
-                cells
-                    .iter()
-                    .enumerate()
-                    .for_each(|(place, cell)| columns[place % names.len()].push(&cell.text));
+            rows.map_blocks(("tagging", BLOCK_BYTES), run, split, |blocks| {
+                columns.iter_mut().zip(blocks).for_each(|(column, block)| column.append(block));
             })
         })?;
-        names.iter().zip(columns).map(|(&name, column)| Ok((name, texts.like(py, column)?))).collect()
+        names.iter().zip(columns).map(|(&name, column)| Ok((name, column.finish(py)?))).collect()
     }
 
     /// Annotates sentences of another tokenizer's tokens, each given with whether it touches the next.
@@ -172,65 +176,6 @@ impl Tagger {
             };
             Ok(sentences.into_iter().flat_map(|sentence| sentence.tokens).map(annotation).collect())
         })
-    }
-}
-
-#[pyclass(frozen, module = "anlam._native")]
-pub struct Classifier(anlam::Classifier);
-
-#[pymethods]
-impl Classifier {
-    #[new]
-    fn new(arguments: Vec<OsString>, watcher: Watcher) -> PyResult<Self> {
-        watcher.run(|_run| {
-            let ClassifyOptions { model, backend, .. } = parse(arguments)?;
-            Ok(Self(open_classifier(Path::new(&model), backend)?))
-        })
-    }
-
-    fn labels(&self) -> &[String] {
-        self.0.labels()
-    }
-
-    /// Each text's class, and the probabilities of all classes, text after text.
-    fn predict<'py>(
-        &self,
-        py: Python<'py>,
-        texts: Texts,
-        watcher: Watcher,
-    ) -> PyResult<(Array<'py, i32>, Array<'py, f32>)> {
-        let (rows, mut classes, mut probabilities) = (texts.rows()?, Vec::new(), Vec::new());
-        let predict = |texts: &[&str], _| Ok(self.0.predict(texts)?);
-        watcher.run(|run| {
-            rows.map_blocks(("classifying", SLOW_BLOCK_BYTES), run, predict, |predictions| {
-                for prediction in predictions {
-                    classes.push(prediction.class as i32);
-                    probabilities.extend(prediction.probabilities);
-                }
-            })
-        })?;
-        Ok((classes.into_pyarray(py), probabilities.into_pyarray(py)))
-    }
-
-    /// What speaks for each text's class.
-    fn explain(&self, texts: Texts, classes: Vec<usize>, watcher: Watcher) -> PyResult<Vec<String>> {
-        let (rows, mut all) = (texts.rows()?, Vec::new());
-        let explain = |texts: &[&str], first: u64| {
-            let reasons = |(text, &class): (&&str, _)| {
-                Ok(self
-                    .0
-                    .explain(text, class)?
-                    .iter()
-                    .map(ToString::to_string)
-                    .collect::<Vec<_>>()
-                    .join(" | "))
-            };
-            texts.iter().zip(&classes[first as usize - 1..]).map(reasons).collect()
-        };
-        watcher.run(|run| {
-            rows.map_blocks(("explaining", SLOW_BLOCK_BYTES), run, explain, |block: Vec<_>| all.extend(block))
-        })?;
-        Ok(all)
     }
 }
 

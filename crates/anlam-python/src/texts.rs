@@ -7,7 +7,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::{PyString, PyTuple};
 
 use crate::errors::failure;
 
@@ -49,12 +49,38 @@ impl Texts<'_> {
         Ok(Rows(rows))
     }
 
-    /// `strings` in the form that these texts came in.
-    pub fn like(&self, py: Python, strings: Strings) -> PyResult<Py<PyAny>> {
+    /// An empty column, in the form that these texts came in.
+    pub fn output(&self) -> Output {
+        let Self::Arrow(chunks) = self else { return Output::List(Vec::new()) };
+        // Most results are about as long as their texts, and growing would copy them.
+        let length = |offsets: &[i64]| Some(offsets.last()?.saturating_sub(offsets[0]).max(0) as usize);
+        let bytes: usize = chunks.iter().filter_map(|chunk| length(chunk.0.as_slice().ok()?)).sum();
+        Output::Arrow(Strings { text: String::with_capacity(bytes + bytes / 8), ..Strings::default() })
+    }
+}
+
+/// Strings on their way to Python.
+pub enum Output {
+    List(Vec<Py<PyString>>),
+    Arrow(Strings),
+}
+
+impl Output {
+    /// Any thread may call it, so that Python's objects are made while the other threads work on.
+    pub fn append(&mut self, block: Strings) {
         match self {
-            Self::List(_) => PyList::new(py, strings.iter())?.into_py_any(py),
-            Self::Arrow(_) => {
-                (strings.offsets.into_pyarray(py), strings.text.into_bytes().into_pyarray(py)).into_py_any(py)
+            Self::List(all) => {
+                Python::attach(|py| all.extend(block.iter().map(|text| PyString::new(py, text).unbind())))
+            }
+            Self::Arrow(all) => all.append(block),
+        }
+    }
+
+    pub fn finish(self, py: Python) -> PyResult<Py<PyAny>> {
+        match self {
+            Self::List(all) => all.into_py_any(py),
+            Self::Arrow(all) => {
+                (all.offsets.into_pyarray(py), all.text.into_bytes().into_pyarray(py)).into_py_any(py)
             }
         }
     }
@@ -102,7 +128,6 @@ impl Rows<'_> {
 }
 
 /// Strings end to end, as Arrow lays them out.
-#[derive(Clone)]
 pub struct Strings {
     offsets: Vec<i64>,
     text: String,
@@ -115,7 +140,7 @@ impl Default for Strings {
 }
 
 impl Strings {
-    pub fn push(&mut self, string: &str) {
+    fn push(&mut self, string: &str) {
         self.text.push_str(string);
         self.offsets.push(self.text.len() as i64);
     }
