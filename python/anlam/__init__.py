@@ -24,8 +24,10 @@ from anlam.models import Classifier, Embedder, Model, Tagger
 from anlam.predictions import Prediction, Predictions
 from anlam.results import Picture, Result, Scores
 from anlam.rows import classify, embed, lemmatize, normalize, tag, tokenize
+from anlam.server import Server, serve
 from anlam.tools import analogy, convert, corpus, data_get, data_list, fill_mask, info, near, similarity
 from anlam.training import (
+    distill,
     merge,
     train_classifier,
     train_documents,
@@ -54,6 +56,7 @@ __all__ = [
     "Predictions",
     "Result",
     "Scores",
+    "Server",
     "Tagged",
     "Tagger",
     "Token",
@@ -69,6 +72,7 @@ __all__ = [
     "corpus",
     "data_get",
     "data_list",
+    "distill",
     "embed",
     "eval_classifier",
     "eval_tagger",
@@ -82,6 +86,7 @@ __all__ = [
     "plot_timeline",
     "plot_words",
     "report",
+    "serve",
     "similarity",
     "tag",
     "tokenize",

@@ -61,8 +61,10 @@ def classify(column: Column, options: Options) -> Predictions:
 
 
 def embed(column: Column, options: Options) -> NDArray[np.float32]:
-    embedder = opened(_native.Embedder, "embed", options)
-    vectors = embedder.embed(column.texts, Watcher(options)).reshape(-1, embedder.dim())
+    embedder, watcher = opened(_native.Embedder, "embed", options), Watcher(options)
+    vectors = embedder.embed(column.texts, watcher).reshape(-1, embedder.dim())
     if options.get("level") != "word":
         vectors[column.nulls] = float("nan")
+    if zeros := (~vectors[vectors[:, 0] == 0].any(axis=1)).sum():
+        watcher.note(f"{zeros} of {len(vectors)} vectors are zeros, because the model knows nothing in them")
     return vectors

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeAlias, final
 
@@ -21,6 +21,7 @@ __all__ = [
     "main",
     "read_texts",
     "save_vectors",
+    "serve",
     "tokenize",
 ]
 
@@ -35,6 +36,7 @@ BUNDLED: list[str]
 
 def main(arguments: Sequence[str]) -> int: ...
 def call(arguments: Sequence[str], watcher: Watcher) -> tuple[str, str]: ...
+def serve(arguments: Sequence[str], ready: Callable[[str], object], watcher: Watcher) -> None: ...
 def describe() -> str: ...
 def local_encoders(model: Path) -> list[Path]: ...
 def read_texts(arguments: Sequence[str], watcher: Watcher) -> list[str]: ...

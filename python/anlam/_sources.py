@@ -19,7 +19,7 @@ Source: TypeAlias = File | Iterable[Any]
 
 def is_table(source: object) -> bool:
     if is_pandas(source):
-        return hasattr(source, "columns")
+        return getattr(source, "ndim", 1) == 2
     return is_arrow(source) and (hasattr(source, "column_names") or hasattr(source, "columns"))
 
 
@@ -51,9 +51,9 @@ def word_list(words: frozenset[str]) -> Scratch:
 
 def _names_file(value: object) -> bool:
     # A bare word such as `data` may be a text, even if a folder has that name.
-    return isinstance(value, os.PathLike) or (
-        isinstance(value, str) and ("." in value.strip(".") or os.sep in value) and os.path.exists(value)
-    )
+    if not isinstance(value, str):
+        return isinstance(value, os.PathLike)
+    return value.strip("./") != "" and ("." in value or "/" in value or os.sep in value) and os.path.exists(value)
 
 
 def values(column: Iterable[Any]) -> Iterator[Any]:

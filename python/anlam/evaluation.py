@@ -10,7 +10,6 @@ from anlam._call import call
 from anlam._options import Options, command, listed
 from anlam._scratch import Scratch
 from anlam._sources import File, Source, files
-from anlam.errors import UsageError
 from anlam.results import Picture, Scores
 
 if TYPE_CHECKING:
@@ -34,15 +33,17 @@ def eval_tagger(treebank: File, *, output: File | None = None, **options: Unpack
 @command("eval classifier")
 def eval_classifier(
     texts: Source,
-    labels: Iterable[Any] | None = None,
+    gold: Iterable[Any] | None = None,
     *,
     output: File | None = None,
     **options: Unpack[o.EvalClassifierOptions],
 ) -> Scores:
-    """Scores a classifier, or compares methods on folds. `grid` takes a dict, such as `{"cost": [0.1, 1]}`."""
-    if options.get("dry_run"):
-        raise UsageError("classify gives the estimate of a dry run")
-    return Scores(*call("eval classifier", files(texts, labels), options, output))
+    """Scores a classifier, or compares methods on folds.
+
+    It takes texts and their `gold` labels, or files or a table that hold both. `grid` takes a dict, such as
+    `{"cost": [0.1, 1]}`.
+    """
+    return Scores(*call("eval classifier", files(texts, gold), options, output))
 
 
 @command("report")

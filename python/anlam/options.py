@@ -25,6 +25,8 @@ class TokenizeOptions(SharedOptions, total=False):
 class NormalizeOptions(SharedOptions, total=False):
     restore_diacritics: bool | None
     stem: bool | None
+    tweet: bool | None
+    split_hashtags: bool | None
     lower: bool | None
     text_column: str | int | None
     no_header: bool | None
@@ -66,11 +68,24 @@ class ClassifyOptions(SharedOptions, total=False):
     explain: bool | None
     precision: Literal["f32", "bf16", "mixed", "int8"] | None
     device: Literal["cpu", "cuda"] | None
+    llm: str | None
+    llm_model: str | None
+    labels: str | Sequence[str] | None
+    prompt: Literal["turkish", "english"] | None
+    question: str | None
+    concurrency: int | None
+    price: float | Sequence[float] | None
+    request_field: str | Sequence[str] | Mapping[str, Any] | None
+    dry_run: bool | None
+    resume: bool | None
+    force: bool | None
     json: bool | None
 
 
 class CorpusOptions(SharedOptions, total=False):
     any_language: bool | None
+    tweet: bool | None
+    min_tokens: int | None
     fold_numbers: bool | None
     phrases: bool | None
     phrase_threshold: float | None
@@ -87,6 +102,7 @@ class TrainVectorsOptions(SharedOptions, total=False):
     from_: File | None
     method: Literal["turkish", "skipgram", "cbow", "fasttext", "glove"] | None
     pretokenized: bool | None
+    tweet: bool | None
     dim: int | None
     window: int | None
     window_side: Literal["both", "left", "right"] | None
@@ -147,9 +163,16 @@ class TrainDocumentsOptions(SharedOptions, total=False):
 
 
 class TrainClassifierOptions(SharedOptions, total=False):
-    method: Literal["linear", "neighbors", "bilstm"] | None
+    method: Literal["linear", "neighbors", "bilstm", "head", "lora", "full", "ensemble"] | None
     unbalanced: bool | None
+    tweet: bool | None
     cost: float | None
+    features: int | None
+    batch: int | None
+    rank: int | None
+    alpha: float | None
+    targets: Literal["all", "query-value"] | None
+    members: str | Sequence[str] | None
     k: int | None
     architecture: Literal["dbow", "dm", "both"] | None
     terms: Literal["words", "prefixes", "stems", "lemmas"] | None
@@ -161,6 +184,9 @@ class TrainClassifierOptions(SharedOptions, total=False):
     epochs: int | None
     rate: float | None
     vectors: File | None
+    encoder: File | None
+    base: File | Sequence[File] | None
+    word_list: File | None
     stop_words: File | bool | Collection[str] | None
     precision: Literal["f32", "bf16", "mixed", "int8"] | None
     device: Literal["cpu", "cuda"] | None
@@ -171,6 +197,60 @@ class TrainClassifierOptions(SharedOptions, total=False):
     label_map: File | Mapping[Any, Any] | None
     force: bool | None
     resume: bool | None
+
+
+class TrainTokenizerOptions(SharedOptions, total=False):
+    force: bool | None
+    vocabulary: int | None
+    lower: bool | None
+    text_column: str | int | None
+    no_header: bool | None
+    sheet: str | int | None
+
+
+class TrainEncoderOptions(SharedOptions, total=False):
+    from_: File | None
+    preset: Literal["tiny", "mini", "small", "base"] | None
+    layers: int | None
+    hidden: int | None
+    length: int | None
+    dropout: float | None
+    tokenizer: File | None
+    vocabulary: int | None
+    lower: bool | None
+    steps: int | None
+    epochs: float | None
+    batch: int | None
+    rate: float | None
+    check_every: int | None
+    force: bool | None
+    resume: bool | None
+    precision: Literal["f32", "bf16", "mixed", "int8"] | None
+    device: Literal["cpu", "cuda"] | None
+    text_column: str | int | None
+    no_header: bool | None
+    sheet: str | int | None
+
+
+class TrainElmoOptions(SharedOptions, total=False):
+    preset: Literal["tiny", "mini", "small", "base"] | None
+    cells: int | None
+    projection: int | None
+    vocabulary: int | None
+    samples: int | None
+    dropout: float | None
+    steps: int | None
+    epochs: float | None
+    batch: int | None
+    rate: float | None
+    check_every: int | None
+    force: bool | None
+    resume: bool | None
+    precision: Literal["f32", "bf16", "mixed", "int8"] | None
+    device: Literal["cpu", "cuda"] | None
+    text_column: str | int | None
+    no_header: bool | None
+    sheet: str | int | None
 
 
 class NearOptions(SharedOptions, total=False):
@@ -210,12 +290,43 @@ class FillMaskOptions(SharedOptions, total=False):
     device: Literal["cpu", "cuda"] | None
 
 
+class DistillOptions(SharedOptions, total=False):
+    force: bool | None
+    resume: bool | None
+    layer: int | None
+    cache: File | None
+    method: Literal["isolated", "averaged", "x2static", "turkish"] | None
+    pretokenized: bool | None
+    dim: int | None
+    min_count: int | None
+    whitening: float | None
+    no_center: bool | None
+    subwords: Literal["affixes", "ngrams", "none"] | None
+    epochs: int | None
+    rate: float | None
+    negative: int | None
+    sample: float | None
+    precision: Literal["f32", "bf16", "mixed", "int8"] | None
+    device: Literal["cpu", "cuda"] | None
+    text_column: str | int | None
+    no_header: bool | None
+    sheet: str | int | None
+
+
 class EvalVectorsOptions(SharedOptions, total=False):
     analogy: File | Sequence[File] | None
     similarity: File | Sequence[File] | None
     probe: File | Sequence[File] | None
     probe_test: File | Sequence[File] | None
     probe_seeds: int | None
+    emotions: File | None
+    emoji_names: bool | None
+    groups: File | None
+    random_words: int | None
+    plot: File | None
+    layer: int | None
+    precision: Literal["f32", "bf16", "mixed", "int8"] | None
+    device: Literal["cpu", "cuda"] | None
     rule: Literal["3cosmul", "3cosadd"] | None
     top: int | None
     subwords: bool | None
@@ -240,9 +351,16 @@ class EvalClassifierOptions(SharedOptions, total=False):
     grid: str | Sequence[str] | Mapping[str, Any] | None
     unshuffled: bool | None
     split_repeats: bool | None
-    method: Literal["linear", "neighbors", "bilstm"] | None
+    method: Literal["linear", "neighbors", "bilstm", "head", "lora", "full", "ensemble"] | None
     unbalanced: bool | None
+    tweet: bool | None
     cost: float | None
+    features: int | None
+    batch: int | None
+    rank: int | None
+    alpha: float | None
+    targets: Literal["all", "query-value"] | None
+    members: str | Sequence[str] | None
     k: int | None
     architecture: Literal["dbow", "dm", "both"] | None
     terms: Literal["words", "prefixes", "stems", "lemmas"] | None
@@ -254,6 +372,9 @@ class EvalClassifierOptions(SharedOptions, total=False):
     epochs: int | None
     rate: float | None
     vectors: File | None
+    encoder: File | None
+    base: File | Sequence[File] | None
+    word_list: File | None
     stop_words: File | bool | Collection[str] | None
     precision: Literal["f32", "bf16", "mixed", "int8"] | None
     device: Literal["cpu", "cuda"] | None
@@ -262,6 +383,17 @@ class EvalClassifierOptions(SharedOptions, total=False):
     sheet: str | int | None
     label_column: str | int | None
     label_map: File | Mapping[Any, Any] | None
+    llm_model: str | None
+    labels: str | Sequence[str] | None
+    prompt: Literal["turkish", "english"] | None
+    question: str | None
+    concurrency: int | None
+    price: float | Sequence[float] | None
+    request_field: str | Sequence[str] | Mapping[str, Any] | None
+    dry_run: bool | None
+    resume: bool | None
+    force: bool | None
+    llm: str | None
 
 
 class ReportOptions(SharedOptions, total=False):
@@ -275,6 +407,22 @@ class PlotWordsOptions(SharedOptions, total=False):
     model: File | None
     method: Literal["pca", "tsne"] | None
     subwords: bool | None
+
+
+class PlotTimelineOptions(SharedOptions, total=False):
+    table: File | None
+    values: str | Sequence[str] | Mapping[Any, float] | None
+    share: str | Sequence[str] | None
+    time_zone: str | None
+    input_time_zone: str | None
+    date_format: str | None
+    extremes: int | None
+    min_texts: int | None
+    title: str | None
+    date_column: str | int | None
+    label_column: str | int | None
+    no_header: bool | None
+    sheet: str | int | None
 
 
 class ConvertOptions(SharedOptions, total=False):
@@ -299,3 +447,13 @@ class DataListOptions(SharedOptions, total=False):
 
 class DataGetOptions(SharedOptions, total=False):
     force: bool | None
+
+
+class ServeOptions(SharedOptions, total=False):
+    port: int | None
+    host: str | None
+    token: str | None
+    public: bool | None
+    results: File | Sequence[File] | None
+    precision: Literal["f32", "bf16", "mixed", "int8"] | None
+    device: Literal["cpu", "cuda"] | None

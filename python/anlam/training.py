@@ -84,6 +84,14 @@ def train_elmo(texts: Source, *, output: File | None = None, **options: Unpack[o
     return _make(Embedder, "train elmo", files(texts), output, options)
 
 
+@command("distill")
+def distill(
+    encoder: File, texts: Source, *, output: File | None = None, **options: Unpack[o.DistillOptions]
+) -> Vectors:
+    """Makes word vectors from an encoder and a text."""
+    return _make(Vectors, "distill", [encoder, *files(texts)], output, options)
+
+
 @command("merge")
 def merge(models: Iterable[File], *, output: File | None = None, **options: Unpack[o.MergeOptions]) -> Vectors:
     """Makes one set of word vectors of several."""

@@ -4,6 +4,8 @@ import pickle
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import anlam
 import numpy as np
@@ -158,3 +160,19 @@ def test_a_chat_model_labels_texts_into_a_file():
         written = anlam.classify(["bir"], output="out.csv", request_field={"temperature": None}, **options)
         server.shutdown()
     assert pd.read_csv(written)["label"].tolist() == ["evet"] and "temperature" not in asked[0]
+
+
+def test_an_encoder_is_distilled(reviews):
+    vectors = anlam.distill(TINY / "bert", reviews[0], method="averaged", min_count=1)
+    assert "harika" in vectors and len(vectors.most_similar("harika")) == 10
+
+
+def test_the_server_runs_in_the_background_until_it_is_stopped(vectors):
+    direct = build_opener(ProxyHandler({}))
+    with anlam.serve(vectors, port=0, threads=1) as server:
+        assert json.load(direct.open(server.url + "health")) == {"status": "ok"}
+        assert anlam.lemmatize("evler", threads=1) == "ev"
+        with pytest.raises(anlam.UsageError, match="choose another port"):
+            anlam.serve(vectors, port=urlsplit(server.url).port)
+    with pytest.raises(OSError):
+        direct.open(server.url + "health")

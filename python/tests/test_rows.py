@@ -98,6 +98,18 @@ def test_a_str_is_a_text_and_a_path_is_a_file():
         anlam.tag(Path("out.conllu"))
 
 
+def test_texts_written_to_a_file_keep_their_rows():
+    texts = ["/", "", None, 'a,"b"\tc', "iki\nsatır", "__label__x"]
+    for source in (texts, pd.Series(texts, ["columns", *"abcde"]), pd.DataFrame({"text": texts[2:] + texts[:2]})):
+        written = pd.read_parquet(anlam.normalize(source, output="out.parquet"))
+        assert sorted(written["normalized"].fillna("")) == sorted(text or "" for text in texts)
+
+
+def test_vectors_of_zeros_are_noted(caplog):
+    anlam.embed(["ev", "", None])
+    assert "1 of 3 vectors are zeros" in caplog.text
+
+
 def test_stop_words_may_be_a_list():
     assert anlam.lemmatize("kitapları ve evleri", stop_words=["kitap"]) == "ve ev"
 

@@ -26,6 +26,13 @@ pub fn call(arguments: Vec<OsString>, watcher: Watcher) -> PyResult<(String, Str
     Ok((printed.json, printed.plain))
 }
 
+/// Serves until the watcher raises an exception. `ready` is called with the URL once the models are open.
+#[pyfunction]
+pub fn serve(arguments: Vec<OsString>, ready: Py<PyAny>, watcher: Watcher) -> PyResult<()> {
+    let tell = |address| _ = Python::attach(|py| ready.call1(py, (format!("http://{address}/"),)));
+    watcher.run_alone(|run| Ok(anlam_server::serve(&parse(arguments)?, run, tell)?))
+}
+
 /// One job's options, and the encoding of the files that it reads.
 #[derive(Parser)]
 #[command(no_binary_name = true)]

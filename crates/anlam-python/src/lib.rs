@@ -19,7 +19,7 @@ mod _native {
     #[pymodule_export]
     use crate::classifier::Classifier;
     #[pymodule_export]
-    use crate::commands::{call, describe, main};
+    use crate::commands::{call, describe, main, serve};
     #[pymodule_export]
     use crate::pins::local_encoders;
     #[pymodule_export]
