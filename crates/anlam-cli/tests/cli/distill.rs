@@ -108,7 +108,8 @@ fn words_that_share_sentences_come_out_alike() {
             [mean(0, 0), mean(1, 1), mean(0, 1)]
         );
         let losses: Vec<f64> = serde_json::from_value(vectors.card.scores["loss"].clone()).unwrap();
-        assert!(losses[losses.len() - 1] < losses[0], "{options}: {losses:?}");
+        // With ten negatives, vectors that know nothing have a loss of 3.35.
+        assert!(losses.iter().sum::<f64>() < 3.0 * losses.len() as f64, "{options}: {losses:?}");
         assert_eq!(vectors.any_vector("kitaplardan").is_some(), options != "--subwords none");
     }
 }

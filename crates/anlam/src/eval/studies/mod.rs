@@ -117,7 +117,8 @@ impl<'a> Studies<'a> {
         let unknown: Vec<_> =
             words.iter().zip(of_words).filter(|it| it.1.is_none()).map(|it| *it.0).collect();
         if !unknown.is_empty() {
-            run.note(format_args!("{name} lacks the emotion word(s) {}", unknown.join(", ")));
+            let unknown = unknown.join(", ");
+            run.note(format_args!("{name} lacks the emotion word(s) {unknown}; --subwords may stand in"));
         }
         if !by_name && 2 * of_emoji.iter().flatten().count() < of_emoji.len() {
             run.note(format_args!(
