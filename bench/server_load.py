@@ -33,6 +33,7 @@ REQUESTS = [
     post("lemmatize", text=SENTENCE * 100),
     post("embeddings", input=[SENTENCE] * 200),
     post("map", groups=WORDS, method="tsne", format="png"),
+    post("embeddings", input="a" * 190_000),
     post("tag", text="a" * 900_000),
     post("tag", text="a" * 3_000_000),
     post("near", queries=WORDS * 100),

@@ -77,6 +77,19 @@ impl Shelf {
     }
 }
 
+impl Model {
+    fn jobs(&self) -> Vec<Job> {
+        match self {
+            Self::Words(_) => vec![Job::Near, Job::Embeddings],
+            Self::Tagger(_, None) => vec![Job::Tag],
+            Self::Tagger(_, Some(_)) => vec![Job::Tag, Job::Lemmatize],
+            Self::Classifier(_) => vec![Job::Classify],
+            Self::Documents(_) => vec![Job::Documents, Job::Embeddings],
+            Self::Encoder(..) => vec![Job::Substitutes, Job::Embeddings],
+        }
+    }
+}
+
 impl Entry {
     pub fn name(&self) -> &str {
         &self.description.id

@@ -8,8 +8,8 @@ import { ranking, unseenNotes } from "../parts/ranking.js";
 import { address, changed } from "../state.js";
 
 const PLACES = /** @type {const} */ (["a", "b", "c"]);
-const ANALOGIES = ["ev evlerden kitap", "gel geliyorum oku", "Fransa Paris Almanya", "erkek kadın baba"];
-const SUMS = ["kral − erkek + kadın", "Paris − Fransa + İtalya", "deniz + taşıt"];
+const ANALOGIES = ["ev evlerden kitap", "geldi gelecek okudu", "Fransa Paris Almanya", "erkek kadın baba"];
+const SUMS = ["baba − erkek + kadın", "Paris − Fransa + Almanya", "okul − eğitim + sağlık"];
 
 /**
  * A hyphen inside a word, as in `e-posta`, is no minus.

@@ -3,20 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anlam::cards::{bundled_scores, card_text};
-use anlam::classify::{BUNDLED_OFFENSIVE, open_classifier};
-use anlam::documents::open_documents;
-use anlam::encoders::Located;
+use anlam::classify::{BUNDLED_OFFENSIVE, is_classifier, open_classifier};
+use anlam::documents::{is_documents, open_documents};
+use anlam::encoders::{Located, is_encoder};
 use anlam::eval::{Report, Score};
 use anlam::info::{ModelInfo, info};
 use anlam::io::Run;
 use anlam::nn::BackendOptions;
 use anlam::nn::encoder::Purpose;
 use anlam::query::{Completions, Tiers};
-use anlam::tagging::{BUNDLED_ENTITIES, BUNDLED_TAGGER, Lemmatizer, Taggers, open_tagger};
-use anlam::vectors::source_name;
+use anlam::tagging::{BUNDLED_ENTITIES, BUNDLED_TAGGER, Lemmatizer, Taggers, is_tagger, open_tagger};
+use anlam::vectors::{Card, source_name};
 use anlam::{BUNDLED_VECTORS, Error, Result, open_vectors};
 
-use super::{Description, Entry, Job, Model, Shelf, WordModel};
+use super::description::Facts;
+use super::{Description, Entry, Model, Shelf, WordModel};
 use crate::ServeOptions;
 
 const BUNDLED: [&str; 4] = [BUNDLED_VECTORS, BUNDLED_TAGGER, BUNDLED_ENTITIES, BUNDLED_OFFENSIVE];
@@ -30,27 +31,32 @@ impl Shelf {
         };
         refuse_namesakes(&paths)?;
         let mut models: Vec<_> =
-            paths.into_iter().map(|path| Ok((info(&path, run)?, path))).collect::<Result<_>>()?;
+            paths.into_iter().map(|path| Ok((look_at(&path, run)?, path))).collect::<Result<_>>()?;
         // Sentences are always tagged, so the bundled taggers stand in for those that were not given.
-        for (bundled, is_given) in
-            [(BUNDLED_TAGGER, tags_words as fn(&ModelInfo) -> bool), (BUNDLED_ENTITIES, finds_entities)]
-        {
+        for (bundled, is_given) in [
+            (BUNDLED_TAGGER, tags_words as fn(&Option<ModelInfo>) -> bool),
+            (BUNDLED_ENTITIES, finds_entities),
+        ] {
             if !models.iter().any(|(info, path)| is_given(info) || name_of(path) == bundled) {
-                models.push((info(Path::new(bundled), run)?, bundled.into()));
+                models.push((look_at(Path::new(bundled), run)?, bundled.into()));
             }
         }
         let entities = models.iter().find(|(info, _)| finds_entities(info)).map(|(_, path)| path.as_path());
-        let entry = |(info, path): &(ModelInfo, PathBuf)| {
+        let entry = |(info, path): &(Option<ModelInfo>, PathBuf)| {
             run.check()?;
-            let ((model, jobs), card) = (load(path, info, entities, options.backend, run)?, card_text(path)?);
-            let facts = serde_json::to_value(info).and_then(serde_json::from_value);
-            let facts = facts.map_err(|error| anlam::io::Error::content(path, error))?;
-            Ok(Entry {
-                description: Description::new(name_of(path), jobs, card.is_some(), facts),
-                card,
-                model,
-            }
-            .into())
+            let (model, facts) = match info {
+                None => load_words(path, run)?,
+                Some(info) => {
+                    let facts = serde_json::to_value(info).and_then(serde_json::from_value);
+                    (
+                        load(path, info, entities, options.backend, run)?,
+                        facts.map_err(|error| fault(path, error))?,
+                    )
+                }
+            };
+            let card = card_text(path)?;
+            let description = Description::new(name_of(path), model.jobs(), card.is_some(), facts);
+            Ok(Entry { description, card, model }.into())
         };
         Ok(Self {
             scores: scores(models.iter().map(|(_, path)| path.as_path()).collect(), &options.results, run)?,
@@ -62,17 +68,27 @@ impl Shelf {
     }
 }
 
-fn tags_words(info: &ModelInfo) -> bool {
-    matches!(info, ModelInfo::Tagger(tagger) if tagger.predicts.upos || tagger.predicts.lemmas)
+fn fault(path: &Path, problem: impl std::fmt::Display) -> Error {
+    anlam::io::Error::content(path, problem).into()
 }
 
-fn finds_entities(info: &ModelInfo) -> bool {
-    matches!(info, ModelInfo::Tagger(tagger) if tagger.predicts.entities)
+/// What a model is, unless it is word vectors: a foreign file of those would have to be read in full.
+fn look_at(path: &Path, run: &Run) -> Result<Option<ModelInfo>> {
+    let is_other = is_encoder(path) || is_tagger(path) || is_classifier(path) || is_documents(path);
+    is_other.then(|| info(path, run)).transpose()
+}
+
+fn tags_words(info: &Option<ModelInfo>) -> bool {
+    matches!(info, Some(ModelInfo::Tagger(tagger)) if tagger.predicts.upos || tagger.predicts.lemmas)
+}
+
+fn finds_entities(info: &Option<ModelInfo>) -> bool {
+    matches!(info, Some(ModelInfo::Tagger(tagger)) if tagger.predicts.entities)
 }
 
 /// A file's stem, also under a compression's ending; a folder's name; or a hub model's, without its owner.
 fn name_of(path: &Path) -> String {
-    if anlam::encoders::is_encoder(path) {
+    if is_encoder(path) {
         let name = source_name(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
         return name.split('@').next().unwrap_or_default().to_owned();
     }
@@ -94,53 +110,46 @@ fn refuse_namesakes(paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+fn load_words(path: &Path, run: &Run) -> Result<(Model, Facts)> {
+    let vectors = open_vectors(path, run)?;
+    vectors.check_finite().map_err(|error| fault(path, error))?;
+    vectors.prepare_search();
+    let (vocabulary, Card { settings, sources, .. }) = (vectors.vocabulary(), vectors.card.clone());
+    let (words, dim) = (Some(vocabulary.len()), Some(vectors.dim()));
+    let facts = Facts { kind: "vectors".into(), words, dim, settings, sources, ..Facts::default() };
+    let (completions, tiers) = (Completions::new(vocabulary), Tiers::new(vocabulary));
+    Ok((Model::Words(WordModel { vectors, completions, tiers, batcher: Default::default() }.into()), facts))
+}
+
 fn load(
     path: &Path,
     info: &ModelInfo,
     entities: Option<&Path>,
     backend: BackendOptions,
     run: &Run,
-) -> Result<(Model, Vec<Job>)> {
-    let classifier =
-        || open_classifier(path, backend, run).map(|it| (Model::Classifier(it.into()), vec![Job::Classify]));
+) -> Result<Model> {
+    let classifier = || Ok::<_, Error>(Model::Classifier(open_classifier(path, backend, run)?.into()));
     Ok(match info {
-        ModelInfo::Vectors(_) => {
-            let vectors = open_vectors(path, run)?;
-            vectors.check_finite().map_err(|error| anlam::io::Error::content(path, error))?;
-            vectors.prepare_search();
-            let (completions, tiers) =
-                (Completions::new(vectors.vocabulary()), Tiers::new(vectors.vocabulary()));
-            let words = WordModel { vectors, completions, tiers, batcher: Default::default() };
-            (Model::Words(words.into()), vec![Job::Near, Job::Embeddings])
-        }
         ModelInfo::Tagger(tagger) => {
             let open = |path| open_tagger(path, backend, run);
             let entities = entities.filter(|_| !tagger.predicts.entities).map(open).transpose()?;
             let lemmatizer =
                 tagger.predicts.lemmas.then(|| Lemmatizer::new(path, None, backend, run)).transpose()?;
-            let jobs = [Job::Tag].into_iter().chain(lemmatizer.as_ref().map(|_| Job::Lemmatize)).collect();
-            (Model::Tagger(Taggers::new(open(path)?, entities).into(), lemmatizer.map(Box::new)), jobs)
+            Model::Tagger(Taggers::new(open(path)?, entities).into(), lemmatizer.map(Box::new))
         }
         ModelInfo::Classifier(_) => classifier()?,
-        ModelInfo::Documents(_) => {
-            (Model::Documents(open_documents(path)?.into()), vec![Job::Documents, Job::Embeddings])
-        }
+        ModelInfo::Documents(_) => Model::Documents(open_documents(path)?.into()),
         ModelInfo::Encoder(_) => {
-            let located = Located::find(path, run)?;
-            let fills_masks = match located.purpose()? {
-                Purpose::Texts => return classifier(),
-                purpose => purpose == Purpose::MaskedTokens,
-            };
-            let backend = backend.open()?;
-            let encoder = match fills_masks {
-                true => located.open(Purpose::MaskedTokens, &backend)?.into(),
-                false => located.open_any(&backend)?,
-            };
-            (Model::Encoder(encoder, fills_masks), vec![Job::Substitutes, Job::Embeddings])
+            let (located, backend) = (Located::find(path, run)?, backend.open()?);
+            match located.purpose()? {
+                Purpose::Texts => classifier()?,
+                purpose @ Purpose::MaskedTokens => {
+                    Model::Encoder(located.open(purpose, &backend)?.into(), true)
+                }
+                Purpose::States | Purpose::Tokens => Model::Encoder(located.open_any(&backend)?, false),
+            }
         }
-        ModelInfo::Tokenizer(_) => {
-            return Err(anlam::io::Error::content(path, "a tokenizer alone has nothing to serve").into());
-        }
+        _ => return Err(fault(path, "this kind of model has nothing to serve")),
     })
 }
 

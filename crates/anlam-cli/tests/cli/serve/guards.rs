@@ -101,6 +101,11 @@ fn bad_requests_get_a_reason_and_leave_no_trace() {
                 && reply.head.contains("nosniff")
         );
     }
+    // Trying every circumflex on a word this long would take gigabytes.
+    assert_eq!(
+        served.post("/v1/embeddings", json!({"input": "a".repeat(200_000)})).json()["data"][0]["embedding"],
+        json!([0.0, 0.0])
+    );
     assert_eq!(Reply::read(served.open(b"not http\r\n\r\n")).status, 400);
     assert_eq!(served.send("GET", "/", &format!("X: {}\r\n", "x".repeat(100_000)), b"").status, 431);
 
