@@ -1,4 +1,9 @@
-"""Writes anlam/options.py from the command line's definitions. Run it after a command or an option has changed."""
+"""Writes anlam/options.py from the command line's definitions, as the installed package has them.
+
+After a command or an option has changed and python/test.sh has built it:
+
+    target/python-tests/bin/python -P python/write_options.py
+"""
 
 import json
 from pathlib import Path

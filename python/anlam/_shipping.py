@@ -3,8 +3,9 @@
 import os
 import tarfile
 import uuid
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyspark import SparkContext, SparkFiles
 
@@ -18,7 +19,8 @@ from anlam._scratch import Scratch
 _ARCHIVES: dict[tuple[object, ...], Scratch] = {}
 
 
-class Shipped(NamedTuple):
+@dataclass(frozen=True)
+class Shipped:
     """A path among an executor's own files."""
 
     inside: str

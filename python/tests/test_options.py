@@ -42,7 +42,7 @@ def test_every_option_is_a_keyword_with_its_help(command):
 
 def test_the_typed_keywords_are_current():
     script = runpy.run_path(ROOT / "python/write_options.py")
-    assert script["TARGET"].read_text(encoding="utf-8") == script["source"](), "run python/write_options.py"
+    assert script["TARGET"].read_text(encoding="utf-8") == script["source"](), script["__doc__"]
 
 
 def test_values_become_arguments():
