@@ -33,6 +33,14 @@ def plain(corpus: Path, words: int) -> Iterator[str]:
     return (piece for piece, before in zip(pieces, totals, strict=False) if not words or before < words)
 
 
+def sample(corpus: Path, words: int) -> Iterator[str]:
+    """The corpus's lines as they are, shuffled, up to `words` words."""
+    lines = [line for line in raw(corpus, 0) if line]
+    random.Random(1).shuffle(lines)
+    totals = itertools.accumulate((len(line.split()) for line in lines), initial=0)
+    return (line for line, before in zip(lines, totals, strict=False) if before < words)
+
+
 def distinct(corpus: Path, megabytes: int) -> Iterator[str]:
     """The corpus's lines over and over, each numbered so that none repeats."""
     left = megabytes * 1_000_000
