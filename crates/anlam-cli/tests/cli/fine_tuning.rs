@@ -77,6 +77,13 @@ fn each_method_learns_and_a_tuned_one_leaves_as_a_folder() {
 }
 
 #[test]
+fn a_head_reads_an_elmo_too() {
+    let (sandbox, elmo) = (lesson(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/1-elmo"));
+    train(&sandbox, &["--method", "head", "--encoder", elmo, "--rate", "0.02"]);
+    assert_eq!([0, 2].map(|row| answers(&sandbox, "m.anlam")[row]["label"].clone()), ["okuma", "hava"]);
+}
+
+#[test]
 fn a_classifier_finds_its_moved_encoder_and_refuses_another() {
     let sandbox = lesson();
     train(&sandbox, &["--method", "lora", "--encoder", "base", "--epochs", "1", "--targets", "query-value"]);

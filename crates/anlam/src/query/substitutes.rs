@@ -82,8 +82,12 @@ impl Substituter<'_> {
             // A gap that the text itself spells would be taken for this one.
             let gapped = format!("{}[MASK]{after}", before.replace(['[', '<'], "("));
             let guesses = encoder.fill_masks(backend, &gapped, 2 * count)?.into_iter().take(1).flatten();
-            let is_word =
-                |guess: &String| guess.chars().all(char::is_alphabetic) && self.vectors.find(guess).is_some();
+            // A single letter is nearly always a piece of a word.
+            let is_word = |guess: &String| {
+                guess.chars().count() > 1
+                    && guess.chars().all(char::is_alphabetic)
+                    && self.vectors.find(guess).is_some()
+            };
             candidates.extend(guesses.map(|guess| guess.token).filter(is_word).take(count));
         }
         let mut taken = std::collections::HashSet::from([lower(word)]);
