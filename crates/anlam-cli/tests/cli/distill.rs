@@ -5,14 +5,10 @@ use anlam::kernels::{add_scaled, dot, norm};
 use anlam::vectors::Vectors;
 use serde_json::Value;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, tiny};
 
 const TOPICS: [[&str; 4]; 2] = [["kitap", "kitaplar", "oku", "okudu"], ["hava", "güzel", "Bugün", "İzmir"]];
 const TEXT: &str = "Bugün hava güzel. Bugün ev güzel!\nbugün İzmir'de kitap okudu\n";
-
-fn tiny(name: &str) -> String {
-    format!("{}/../anlam-nn/tests/tiny/{name}", env!("CARGO_MANIFEST_DIR"))
-}
 
 fn with_text(text: &str) -> Sandbox {
     let sandbox = Sandbox::new();

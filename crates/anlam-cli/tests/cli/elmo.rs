@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::encoders::{largest_gap, lines, numbers, tiny};
+use crate::encoders::{largest_gap, lines, numbers};
 use crate::pretrain::{figure, with_text, words};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, tiny};
 use crate::tagging::score;
 
 const TRAIN: &str = "train elmo text.txt -o m --preset tiny --cells 32 --projection 16 --batch 64";

@@ -3,13 +3,9 @@
 use serde_json::Value;
 
 use crate::server::{Server, response, without_proxies};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, tiny};
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
-
-pub fn tiny(name: &str) -> String {
-    format!("{}/../anlam-nn/tests/tiny/{name}", env!("CARGO_MANIFEST_DIR"))
-}
 
 /// The shape that a `.npy` file declares, and its numbers.
 fn npy(bytes: &[u8]) -> (String, Vec<f32>) {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::encoders::{largest_gap, lines, numbers, tiny};
-use crate::support::Sandbox;
+use crate::encoders::{largest_gap, lines, numbers};
+use crate::support::{Sandbox, tiny};
 
 const SMALL: &str = "--layers 1 --hidden 32 --length 16 --batch 128 --rate 0.01 --dropout 0";
 

@@ -2,16 +2,12 @@
 
 use serde_json::Value;
 
-use crate::support::{Sandbox, real_data};
+use crate::support::{Sandbox, real_data, tiny};
 
 const HEADER: &str = "emoji,anger,anticipation,disgust,fear,joy,sadness,surprise,trust";
 const EMOTIONS: [&str; 8] =
     ["kızgınlık", "beklenti", "iğrenme", "korku", "sevinç", "üzüntü", "sürpriz", "güven"];
 const GROUPS: &str = "para: lira dolar avro yok\nhayvan: at inek\n";
-
-fn tiny(name: &str) -> String {
-    format!("{}/../anlam-nn/tests/tiny/{name}", env!("CARGO_MANIFEST_DIR"))
-}
 
 fn score<'a>(results: &'a Value, task: &str, category: Option<&str>, metric: &str) -> &'a Value {
     let is_it =

@@ -143,3 +143,16 @@ fn hashtags_in_lower_case_split_as_their_capitals_did() {
     println!("{right} of {} hashtags", tags.len());
     assert!(10 * right >= 7 * tags.len());
 }
+
+#[test]
+fn vectors_trained_on_tweets_read_an_emoji_as_its_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", "@ali çok komik 😂 bu film\n@veli çok üzücü 😭 bu haber\n".repeat(30));
+    sandbox.stdout(&[
+        "train", "vectors", "in.txt", "--tweet", "--method", "skipgram", "--dim", "8", "-o", "m.anlam",
+    ]);
+    let score =
+        sandbox.json(&["similarity", "😂", "sevinç_gözyaşları", "-m", "m.anlam"])["score"].as_f64().unwrap();
+    assert!(score > 0.9999, "{score}");
+    assert!(sandbox.stdout(&["near", "komik", "-m", "m.anlam", "-k", "20"]).contains("@user"));
+}
