@@ -97,7 +97,11 @@ impl<R: Reading> Course<'_, R> {
         let dev_scores: Vec<_> = epochs.iter().filter_map(|epoch| epoch.dev_score).collect();
         card.scores.insert("loss".into(), epochs.iter().map(|epoch| epoch.loss).collect());
         card.scores.extend((!dev_scores.is_empty()).then(|| ("dev macro f1".into(), dev_scores.into())));
-        Ok(task.held_out()?)
+        let held_out = task.held_out()?;
+        if held_out.len() > 1 && held_out.iter().all(|text| best(&text.0) == best(&held_out[0].0)) {
+            run.note("every held-out text gets the same label, so little was learned; try another --rate");
+        }
+        Ok(held_out)
     }
 }
 

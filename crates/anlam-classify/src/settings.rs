@@ -82,7 +82,7 @@ pub struct ClassifierOptions {
     /// For lora: the rank of each update [default: 8]
     #[arg(long, value_name = "R")]
     pub rank: Option<usize>,
-    /// For lora: an update is scaled by this over its rank [default: twice the rank]
+    /// For lora: an update is scaled by this over its rank [default: 16]
     #[arg(long)]
     pub alpha: Option<f32>,
     /// For lora: which projections to adapt [default: all]

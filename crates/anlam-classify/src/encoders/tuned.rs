@@ -76,9 +76,13 @@ impl Reading for Windows<'_> {
 }
 
 fn lora_settings(options: &ClassifierOptions, base: &BaseEncoder) -> Result<LoraSettings> {
-    let r = options.rank.unwrap_or(8);
-    let settings =
-        LoraSettings { r, lora_alpha: options.alpha.unwrap_or(2.0 * r as f32), ..Default::default() };
+    // Alpha does not grow with the rank: twice the alpha acts as twice the rate, at which XLM-R can collapse.
+    let usual = LoraSettings::default();
+    let settings = LoraSettings {
+        r: options.rank.unwrap_or(usual.r),
+        lora_alpha: options.alpha.unwrap_or(usual.lora_alpha),
+        ..usual
+    };
     Ok(match options.targets.unwrap_or_default() {
         Targets::QueryValue => settings,
         Targets::All => settings.on_every_projection(&base.folder)?,
