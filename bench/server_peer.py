@@ -3,7 +3,7 @@
 import json
 
 from flask import Flask, Response
-from peers import KeyedVectors
+from peers import KeyedVectors  # type: ignore[attr-defined]
 
 
 def create(path: str) -> Flask:

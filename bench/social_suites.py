@@ -121,8 +121,8 @@ def zero_shot(bench: Bench) -> Table:
     yield [f"SmolLM2-135M on {CHAT_PART} texts: weighted F1 (readable answers)", *NAMES]
     with chat_server(bench.threads) as url:
         for language in ("turkish", "english"):
-            asking = ("--llm", url, "--llm-model", CHAT_MODEL, "--prompt", language, "--concurrency", 1, "--force")
-            asking += ("--request-field", "max_tokens=12")
+            asking = ["--llm", url, "--llm-model", CHAT_MODEL, "--prompt", language, "--concurrency", 1, "--force"]
+            asking += ["--request-field", "max_tokens=12"]
             scores = [score for task in TASKS for score in overall(bench, *parts(bench, task, CHAT_PART), *asking)]
             yield [f"In {language.title()}", *(f"{score['value']:.2f} ({score['coverage']:.0%})" for score in scores)]
 

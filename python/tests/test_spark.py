@@ -49,12 +49,14 @@ def test_a_worker_maps_its_model_once_and_keeps_to_the_tasks_cpus(spark, classif
     class Spy(Step):
         def __call__(self, batch):
             batch = super().__call__(batch)
-            seen = f"{self.options['threads']} thread, {Path('/proc/self/maps').read_text().count('.tar/reviews')} map"
+            seen = f"{self.options['threads']} thread, {Path('/proc/self/maps').read_text().count('.tar/spied')} map"
             return batch.append_column("seen", pa.array([seen] * len(batch), pa.string()))
 
+    # Workers outlive a test, and may hold other models under the fixture's name.
+    classifier.save("spied.anlam")
     frame = spark.range(0, 50_000, numPartitions=6).selectExpr("'harika' as text")
     for _ in range(2):
-        rows = anlam.spark.apply(frame, Spy("classify", model=classifier, threads=16)).toArrow()
+        rows = anlam.spark.apply(frame, Spy("classify", model="spied.anlam", threads=16)).toArrow()
         assert set(rows["seen"].to_pylist()) == {"1 thread, 1 map"}
 
 
