@@ -8,7 +8,6 @@ pip=("$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile)
 
 python3 -m venv "$venv"
 "${pip[@]}" --requirement python/requirements.txt
-# The dev profile shares its build with `cargo test`.
 rm -rf "$venv/wheel"
 "$venv/bin/maturin" build --quiet --profile dev --compression-method stored --out "$venv/wheel"
 wheel=$(echo "$venv"/wheel/anlam-*-abi3-*.whl)
