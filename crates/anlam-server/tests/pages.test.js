@@ -172,6 +172,9 @@ test("pairs, sums, sentences and texts are read as people write them", () =>
     assert.match(await page.locator(".answer").innerText(), /atlananlar: yalnız[^]*0,\d{3}[^]*“qqqq” bilinmiyor/);
     await ask("/tr/calculator?mode=sum", "kral -erkek+kadın");
     assert.match((await texts(".equation"))[0], /^kral \+ kadın − erkek ≈ \p{L}+/u);
+    await ask("/tr/calculator?mode=sum&m=odd", "kitap + kita");
+    await act(page.locator("[role=alert] a").first().click());
+    assert.equal(await page.locator("#q").inputValue(), "kitap + kitap");
     await ask("/tr/sentence", "😀 Ayşe dün Ankara'dan geldi.");
     assert.ok((await texts(".running mark")).includes("Ankara'danülke ya da yerleşim"));
     assert.ok((await texts(".gloss ul li")).includes("ayrılma") && (await texts(".lemma")).includes("gel"));

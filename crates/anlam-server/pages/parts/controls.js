@@ -100,6 +100,25 @@ export function severalModels() {
   ];
 }
 
+/**
+ * What `draw` gives for each model, side by side and under its name if there are several.
+ * @param {string[]} models
+ * @param {(model: string) => Child} draw
+ */
+export function sideBySide(models, draw) {
+  const column = (/** @type {string} */ model) =>
+    html("div", {}, models.length > 1 && html("p", { class: "model" }, model), draw(model));
+  return html("div", { class: "columns" }, models.map(column));
+}
+
+/**
+ * @param {import("../language.js").Key} title
+ * @param {Child[]} content
+ */
+export function panel(title, ...content) {
+  return html("section", { class: "panel" }, html("h3", {}, say(title)), content);
+}
+
 /** @param {[string, Record<string, string>][]} examples each one's text and values */
 export function examples(examples) {
   const { view, values } = current();

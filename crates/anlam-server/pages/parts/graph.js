@@ -71,7 +71,8 @@ export async function graph(all, model, target, signal) {
   const cosines = words.map((_, a) => words.map((_, b) => Number(a === b)));
   places.forEach(([a, b], place) => (cosines[a][b] = cosines[b][a] = results[place].score ?? 0));
   const closest = cosines.map((row) => row.toSorted((a, b) => b - a)[LINKS] ?? -1);
-  const links = places.filter(([a, b]) => b === 0 || cosines[a][b] >= Math.min(closest[a], closest[b]));
+  const isClose = (/** @type {number[]} */ [a, b]) => cosines[a][b] >= Math.min(closest[a], closest[b]);
+  const links = places.filter(([a, b]) => b === 0 || isClose([a, b]));
   const points = embed(cosines.map((row) => row.map((cosine) => 1.02 - cosine)));
 
   const frame = html("div", { class: "graph", "--rows": words.length });
@@ -84,13 +85,11 @@ export async function graph(all, model, target, signal) {
     const [xs, ys] = [spread("x", width, 56), spread("y", height, 24)];
     const boxes = words.map((word, place) => ({ x: xs[place], y: ys[place], width: measure(word) + 20 }));
     separate(boxes, width, height);
-    const line = (/** @type {number[]} */ [a, b]) => {
-      const isClose = cosines[a][b] >= Math.min(closest[a], closest[b]);
-      return svg("path", {
+    const line = (/** @type {number[]} */ [a, b]) =>
+      svg("path", {
         d: `M${boxes[a].x} ${boxes[a].y}L${boxes[b].x} ${boxes[b].y}`,
-        class: isClose ? "close" : "far",
+        class: isClose([a, b]) ? "close" : "far",
       });
-    };
     const node = (/** @type {Box} */ { x, y, width }, /** @type {number} */ place) =>
       svg(
         "a",

@@ -3,23 +3,21 @@
 import { one } from "../api.js";
 import { html } from "../dom.js";
 import { say } from "../language.js";
-import { answer, choice, examples, field, form, severalModels, toggle } from "../parts/controls.js";
+import { answer, choice, examples, field, form, severalModels, sideBySide, toggle } from "../parts/controls.js";
 import { ranking, unseenNotes } from "../parts/ranking.js";
 import { address, changed } from "../state.js";
 
 const PLACES = /** @type {const} */ (["a", "b", "c"]);
 const ANALOGIES = ["ev evlerden kitap", "geldi gelecek okudu", "Fransa Paris Almanya", "erkek kadın baba"];
 const SUMS = ["baba − erkek + kadın", "Paris − Fransa + Almanya", "okul − eğitim + sağlık"];
+/** A word of a sum, after its sign. A hyphen inside a word, as in `e-posta`, is no minus. */
+const TERM = /([-−–]?)\s*([^\s+−–-][^\s+−–]*)/g;
 
-/**
- * A hyphen inside a word, as in `e-posta`, is no minus.
- * @param {string} text
- */
+/** @param {string} text */
 function parseSum(text) {
   /** @type {{ plus: string[], minus: string[] }} */
   const sum = { plus: [], minus: [] };
-  for (const [, sign, word] of text.matchAll(/([-−–]?)\s*([^\s+−–-][^\s+−–]*)/g))
-    sum[sign ? "minus" : "plus"].push(word);
+  for (const [, sign, word] of text.matchAll(TERM)) sum[sign ? "minus" : "plus"].push(word);
   return sum;
 }
 
@@ -55,7 +53,11 @@ function sum(values, model, signal) {
   const body = { model, queries: [{ plus, minus }], fold: values.has("fold") };
   const work = async () =>
     result(model, await one("near", body, signal), `${[plus.join(" + "), ...minus].join(" − ")} ≈`);
-  return answer(signal, work, (wrong, right) => changed({ q: text.replace(wrong, () => right) }));
+  return answer(signal, work, (wrong, right) =>
+    changed({
+      q: text.replace(TERM, (term, _, word) => (word === wrong ? term.slice(0, -word.length) + right : term)),
+    }),
+  );
 }
 
 /** @param {string} model */
@@ -96,13 +98,6 @@ export function calculator(values, signal) {
         ["3cosmul", "3CosMul"],
         ["3cosadd", "3CosAdd"],
       ]);
-  const column = (/** @type {string} */ model) =>
-    html(
-      "div",
-      {},
-      models.length > 1 && html("p", { class: "model" }, model),
-      (isSum ? sum : analogy)(values, model, signal),
-    );
   const offered = isSum
     ? examples(SUMS.map((q) => [q, { mode: "sum", q, fold: "1" }]))
     : examples(ANALOGIES.map((words) => words.split(" ")).map(([a, b, c]) => [`${a} → ${b}, ${c} → ?`, { a, b, c }]));
@@ -110,6 +105,6 @@ export function calculator(values, signal) {
   return [
     modes,
     form(fields, "calculator.go", [setting, modelFields]),
-    isAsked ? html("div", { class: "columns" }, models.map(column)) : offered,
+    isAsked ? sideBySide(models, (model) => (isSum ? sum : analogy)(values, model, signal)) : offered,
   ];
 }

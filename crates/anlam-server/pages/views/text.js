@@ -3,7 +3,7 @@
 import { modelsFor, one } from "../api.js";
 import { html } from "../dom.js";
 import { number, percent, say } from "../language.js";
-import { answer, examples, field, form, oneModel } from "../parts/controls.js";
+import { answer, examples, field, form, oneModel, panel } from "../parts/controls.js";
 import { bar } from "../parts/ranking.js";
 
 /**
@@ -15,14 +15,6 @@ import { bar } from "../parts/ranking.js";
 const KIND = "Emeğinize sağlık, bu güzel yazı için çok teşekkür ederim.";
 const RUDE = "Ne kadar aptalca bir yorum, sen tam bir salaksın.";
 const NEWS = "Merkez Bankası faizi sabit tuttu; borsa günü yükselişle kapattı.";
-
-/**
- * @param {import("../language.js").Key} title
- * @param {import("../dom.js").Child[]} content
- */
-function panel(title, ...content) {
-  return html("section", { class: "panel" }, html("h3", {}, say(title)), content);
-}
 
 /** @param {[string, number, string][]} rows each one's name, share and figure */
 function bars(rows) {

@@ -3,7 +3,7 @@
 import { one } from "../api.js";
 import { html } from "../dom.js";
 import { say, term } from "../language.js";
-import { answer, choice, examples, field, form, severalModels, toggle } from "../parts/controls.js";
+import { answer, choice, examples, field, form, panel, severalModels, sideBySide, toggle } from "../parts/controls.js";
 import { graph } from "../parts/graph.js";
 import { frequencyText, ranking, tier, unseenNotes } from "../parts/ranking.js";
 import { changed } from "../state.js";
@@ -47,10 +47,7 @@ async function neighbours(model, values, signal) {
     await graph(words, model, target, signal),
     html("p", { class: "note" }, say("word.graph.note")),
   ]);
-  const panels = [
-    html("section", { class: "panel" }, html("h3", {}, say("word.nearest")), ranking(neighbors, target)),
-    html("section", { class: "panel" }, html("h3", {}, say("word.graph")), network),
-  ];
+  const panels = [panel("word.nearest", ranking(neighbors, target)), panel("word.graph", network)];
   return [...top, html("div", { class: "columns" }, panels)];
 }
 
@@ -63,21 +60,10 @@ export function word(values, signal) {
     toggle("fold", say("word.fold")),
     modelFields,
   ];
-  const column = (/** @type {string} */ model) =>
-    html(
-      "div",
-      {},
-      models.length > 1 && html("p", { class: "model" }, model),
-      answer(
-        signal,
-        () => neighbours(model, values, signal),
-        (_, right) => target(right),
-      ),
-    );
+  const corrected = (/** @type {string} */ _, /** @type {string} */ right) => target(right);
+  const column = (/** @type {string} */ model) => answer(signal, () => neighbours(model, values, signal), corrected);
   return [
     form([field("q", say("word"), { hint: "kitap", model: models[0] })], "word.go", settings),
-    values.get("q")?.trim()
-      ? html("div", { class: "columns" }, models.map(column))
-      : examples(EXAMPLES.map((q) => [q, { q, fold: "1" }])),
+    values.get("q")?.trim() ? sideBySide(models, column) : examples(EXAMPLES.map((q) => [q, { q, fold: "1" }])),
   ];
 }
