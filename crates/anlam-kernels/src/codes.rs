@@ -1,6 +1,20 @@
-//! Exact products of rows of signed bytes.
+//! Rows rounded to signed bytes, and their exact products.
 
 use crate::simd::vectorized;
+
+/// Rounds `row` into `codes`, which are zeros, and returns its scale.
+#[inline(always)]
+pub fn round_row(row: &[f32], codes: &mut [i8]) -> f32 {
+    // Magnitudes order as their bits do, and an integer maximum vectorises.
+    let largest = f32::from_bits(row.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0));
+    let scale = largest / 127.0;
+    if scale > 0.0 {
+        // Adding 1.5 × 2²³ leaves the rounded integer in the low bits.
+        let round = |value: f32| (value / scale + 12_582_912.0).to_bits() as i8;
+        codes.iter_mut().zip(row).for_each(|(code, &value)| *code = round(value));
+    }
+    scale
+}
 
 /// Writes the dot product of each of `queries` with each of `rows`: all of the first query's, then the next one's.
 ///

@@ -1,4 +1,7 @@
 //! SIMD kernels, shared matrices and mapped files: the only crate with `unsafe`.
+//!
+//! Each kernel chooses AVX-512, AVX2 or NEON at run time; [`simd_level`] says which. [`Packed`] multiplies by a
+//! network's weights in f32, bf16 or int8, and [`SharedMatrix`] lets threads train one matrix without locks.
 #![allow(unsafe_code)]
 
 mod codes;
@@ -11,7 +14,7 @@ mod shared;
 mod simd;
 mod view;
 
-pub use codes::dot_codes;
+pub use codes::{dot_codes, round_row};
 pub use dense::{add_scaled, dot, matmul, norm, normalize};
 pub use logistic::{LANES, logistic_gradients};
 pub use mapped::MappedFile;

@@ -14,7 +14,8 @@ impl MappedFile {
     /// Maps the whole of `file`.
     pub fn new(file: &File) -> io::Result<Self> {
         // SAFETY: the mapping is sound while nobody rewrites the file in place. anlam never does:
-        // it replaces files by renaming, which leaves the mapped inode as it was.
+        // it replaces files by renaming, which leaves the mapped inode as it was. Another program that
+        // writes over a model in use is beyond any reader's control; `cp` does, and `mv` does not.
         unsafe { Mmap::map(file) }.map(Self)
     }
 }

@@ -66,7 +66,7 @@ impl MatrixView<'_, u32> {
         }
         #[cfg(target_arch = "x86_64")]
         if crate::simd::uses_avx512() {
-            // SAFETY: the CPU has AVX-512, and `out` was checked to hold the result.
+            // SAFETY: the CPU has AVX-512, the other stride is 1, and `out` was checked to hold the result.
             return unsafe { transpose_avx512(self.t(), out, stride) };
         }
         for first in (0..columns).step_by(BLOCK) {
@@ -82,7 +82,7 @@ impl MatrixView<'_, u32> {
 const BLOCK: usize = 16;
 
 /// # Safety
-/// `source` has contiguous rows, and `out` holds its transpose at `stride`.
+/// The CPU has AVX-512, `source` has contiguous rows, and `out` holds its transpose at `stride`.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx512f")]
 unsafe fn transpose_avx512(source: MatrixView<u32>, out: &mut [u32], stride: usize) {

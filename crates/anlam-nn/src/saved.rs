@@ -37,15 +37,10 @@ impl Source for SavedWeights {
 }
 
 fn quantized(values: &[f32], columns: usize) -> (Vec<i8>, Vec<f32>) {
-    let scales: Vec<f32> = values
-        .chunks(columns)
-        .map(|row| row.iter().fold(0.0, |peak, value| value.abs().max(peak)) / 127.0)
-        .collect();
-    let codes = values
-        .chunks(columns)
-        .zip(&scales)
-        .flat_map(|(row, scale)| row.iter().map(move |value| (value / scale).round() as i8));
-    (codes.collect(), scales)
+    let mut codes = vec![0; values.len()];
+    let rows = values.chunks(columns).zip(codes.chunks_mut(columns));
+    let scales = rows.map(|(row, codes)| anlam_kernels::round_row(row, codes)).collect();
+    (codes, scales)
 }
 
 enum Numbers {

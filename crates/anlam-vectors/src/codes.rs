@@ -1,7 +1,7 @@
 //! Rows stored as int8.
 
 use anlam_io::{ModelFile, ModelWriter, Tensor};
-use anlam_kernels::vectorized;
+use anlam_kernels::{round_row, vectorized};
 use rayon::prelude::*;
 
 /// Rows rounded to int8: `row ≈ codes × scale`.
@@ -42,18 +42,4 @@ impl Codes {
         writer.matrix(&format!("{name}.codes"), &self.values, dim);
         writer.array(&format!("{name}.scales"), &self.scales);
     }
-}
-
-/// Rounds `row` into `codes`, which are zeros, and returns its scale.
-#[inline(always)]
-pub(crate) fn round_row(row: &[f32], codes: &mut [i8]) -> f32 {
-    // Magnitudes order as their bits do, and an integer maximum vectorises.
-    let largest = f32::from_bits(row.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0));
-    let scale = largest / 127.0;
-    if scale > 0.0 {
-        // Adding 1.5 × 2²³ leaves the rounded integer in the low bits.
-        let round = |value: f32| (value / scale + 12_582_912.0).to_bits() as i8;
-        codes.iter_mut().zip(row).for_each(|(code, &value)| *code = round(value));
-    }
-    scale
 }

@@ -20,10 +20,11 @@ impl WeightsBuilder {
 
     /// Adds a feature with the value `length`, and what it adds to each class: `row` times `scale`.
     pub fn push(&mut self, key: u64, length: f32, scale: f32, row: &[f32]) {
-        let unit = row.iter().fold(f32::MIN_POSITIVE, |peak, weight| weight.abs().max(peak)) / 127.0;
+        let start = self.codes.len();
+        self.codes.resize(start + row.len(), 0);
+        let unit = anlam_kernels::round_row(row, &mut self.codes[start..]);
         self.keys.push(key);
         self.sizes.extend([length, scale * unit]);
-        self.codes.extend(row.iter().map(|weight| (weight / unit + 0.5f32.copysign(*weight)) as i8));
     }
 
     pub fn build(self) -> Weights {

@@ -80,7 +80,7 @@ impl<'a> Encoded<'a> {
                     #[cfg(target_arch = "x86_64")]
                     Format::Int8 => {
                         let groups = &mut encoded.groups[(first + row) * row_groups..][..row_groups];
-                        // SAFETY: int8 is native, so the CPU has AVX-512 with VNNI.
+                        // SAFETY: callers pass only native formats, so the CPU has AVX-512 with VNNI.
                         unsafe { super::narrow::round_to_bytes::<SIGNED>(rows.row(row), out, groups) };
                     }
                     _ => round_to_bf16(rows.row(row), bytemuck::cast_slice_mut(out)),

@@ -23,7 +23,7 @@ impl Multiplier for Bf16 {
 
     #[inline(always)]
     fn add_products(self, sums: f32x16, left: f32x16, right: f32x16) -> f32x16 {
-        // SAFETY: only `multiply_bf16` makes a `Bf16`, and any bits are valid in all these types.
+        // SAFETY: only `multiply_bf16` makes a `Bf16`, so the CPU has bf16. Any bits are valid in these types.
         unsafe {
             let [left, right] = transmute::<[f32x16; 2], [__m512bh; 2]>([left, right]);
             bytemuck::cast(_mm512_dpbf16_ps(bytemuck::cast(sums), left, right))
@@ -33,7 +33,7 @@ impl Multiplier for Bf16 {
 
 #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512bf16")]
 pub(super) fn multiply_bf16(product: Product) {
-    // SAFETY: this function's own features include them.
+    // SAFETY: it is called only for a native format, and those need `V4` to have been found.
     product.run(Bf16(unsafe { V4::new_unchecked() }));
 }
 
@@ -52,7 +52,7 @@ impl Multiplier for Int8 {
     #[inline(always)]
     fn add_products(self, sums: f32x16, left: f32x16, right: f32x16) -> f32x16 {
         use bytemuck::cast;
-        // SAFETY: only `multiply_int8` makes an `Int8`.
+        // SAFETY: only `multiply_int8` makes an `Int8`, so the CPU has VNNI.
         cast(unsafe { _mm512_dpbusd_epi32(cast(sums), cast(left), cast(right)) })
     }
 
@@ -65,7 +65,7 @@ impl Multiplier for Int8 {
 
 #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vnni")]
 pub(super) fn multiply_int8(product: Product) {
-    // SAFETY: this function's own features include them.
+    // SAFETY: it is called only for a native format, and those need `V4` to have been found.
     product.run(Int8(unsafe { V4::new_unchecked() }));
 }
 

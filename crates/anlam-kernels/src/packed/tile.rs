@@ -141,6 +141,8 @@ impl Product<'_> {
 }
 
 impl Tile {
+    /// # Safety
+    /// As for [`Self::add`].
     #[inline(always)]
     unsafe fn add_rows<M: Multiplier, const VECTORS: usize>(&self, multiplier: M) {
         // SAFETY: the caller's promise, and each height covers the tile's rows.
@@ -154,7 +156,7 @@ impl Tile {
     }
 
     /// # Safety
-    /// The pointers cover `shape`, and on the right side `VECTORS` whole vectors.
+    /// The pointers cover `shape`, and on the right side `VECTORS` whole vectors, which are aligned.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "counted loops are what unrolls into registers")]
     unsafe fn add<M: Multiplier, const HEIGHT: usize, const VECTORS: usize>(&self, multiplier: M) {
@@ -212,6 +214,9 @@ impl Tile {
     }
 
     /// Adds one group's totals to the output. A constant `shape` leaves no branch.
+    ///
+    /// # Safety
+    /// As for [`Self::add`]; the shape is within the tile's, and `group` is one of its groups.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "counted loops are what unrolls into registers")]
     unsafe fn store<M: Multiplier, const HEIGHT: usize, const VECTORS: usize>(

@@ -1,22 +1,24 @@
 //! A matrix that many threads update at once without locks, and the kernels over its rows.
 //!
 //! This is Hogwild (Niu et al., 2011): two threads may touch one row together, and an update may
-//! then be lost, which gradient descent tolerates. Rust has no vector-wide relaxed atomics, so the
-//! rows are reached through raw pointers alone. No reference to them exists while they are shared,
-//! and no address or length is ever derived from their values.
+//! then be lost, which gradient descent tolerates. Rust has no vector-wide relaxed atomics, so by its
+//! memory model these are data races. They are kept harmless in practice: rows are reached through raw
+//! pointers alone, no reference to them exists while they are shared, any bits are a valid float, and
+//! no address or length is ever derived from their values. On one thread there is no race.
+
+mod kernels;
 
 use std::io;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::Arch;
 
 use crate::simd::arch;
+use kernels::{Dots, Exchange, Gather, Grouped, Kernel, Scatter};
 
 const LINE_FLOATS: usize = 16;
-/// Rows that one pass handles together: enough independent sums to hide the latency of FMA.
-const GROUP: usize = 8;
 
 /// One cache line, which is also the widest SIMD register.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -62,9 +64,9 @@ pub struct SharedMatrix {
     arch: Arch,
 }
 
-// SAFETY: the matrix owns its memory, and shared access goes through raw pointers (see above).
+// SAFETY: `base` points into the mapping that the matrix owns, which any thread may use and drop.
 unsafe impl Send for SharedMatrix {}
-// SAFETY: as for `Send`.
+// SAFETY: `&self` reaches only the rows' floats, and races on those as the module's comment describes.
 unsafe impl Sync for SharedMatrix {}
 
 impl SharedMatrix {
@@ -73,7 +75,9 @@ impl SharedMatrix {
     pub fn with_spare_rows(rows: usize, spare: usize, dim: usize) -> io::Result<Self> {
         let lines = dim.div_ceil(LINE_FLOATS);
         let capacity = rows.saturating_add(spare);
-        let bytes = capacity.checked_mul(lines * size_of::<Line>()).ok_or(io::ErrorKind::OutOfMemory)?;
+        let bytes = capacity
+            .checked_mul(lines.saturating_mul(size_of::<Line>()))
+            .ok_or(io::ErrorKind::OutOfMemory)?;
         let mut memory = MmapMut::map_anon(bytes.max(1))?;
         // Rows are visited at random, so small pages miss the TLB on nearly every one.
         #[cfg(target_os = "linux")]
@@ -196,168 +200,6 @@ impl SharedMatrix {
     #[inline(always)]
     fn run(&self, ids: &[u32], kernel: impl Kernel) {
         self.arch.dispatch(Grouped { matrix: self, ids, kernel });
-    }
-}
-
-/// Work on a fixed number of rows, so that its sums stay in registers.
-trait Kernel {
-    /// Handles `rows`, which are the caller's ids from `first` on.
-    ///
-    /// # Safety
-    /// Each of `rows` is aligned and has as many lines as the kernel's own vectors.
-    unsafe fn group<S: Simd, const N: usize>(&mut self, simd: S, first: usize, rows: [*mut S::f32s; N]);
-}
-
-struct Grouped<'a, K> {
-    matrix: &'a SharedMatrix,
-    ids: &'a [u32],
-    kernel: K,
-}
-
-impl<K: Kernel> Grouped<'_, K> {
-    #[inline(always)]
-    fn group<S: Simd, const N: usize>(&mut self, simd: S, first: usize) {
-        let mut rows = [std::ptr::null_mut(); N];
-        for (row, &id) in rows.iter_mut().zip(&self.ids[first..first + N]) {
-            *row = self.matrix.row(id).cast();
-        }
-        // SAFETY: `row` checks each id, and every caller of `run` checks its vectors' length.
-        unsafe { self.kernel.group(simd, first, rows) }
-    }
-}
-
-impl<K: Kernel> WithSimd for Grouped<'_, K> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let mut first = 0;
-        while first < self.ids.len() {
-            // Nine rows run faster as five and four than as eight and one.
-            let left = self.ids.len() - first;
-            let size = if left > 2 * GROUP {
-                GROUP
-            } else if left > GROUP {
-                left.div_ceil(2)
-            } else {
-                left
-            };
-            match size {
-                1 => self.group::<S, 1>(simd, first),
-                2 => self.group::<S, 2>(simd, first),
-                3 => self.group::<S, 3>(simd, first),
-                4 => self.group::<S, 4>(simd, first),
-                5 => self.group::<S, 5>(simd, first),
-                6 => self.group::<S, 6>(simd, first),
-                7 => self.group::<S, 7>(simd, first),
-                _ => self.group::<S, GROUP>(simd, first),
-            }
-            first += size;
-        }
-    }
-}
-
-#[inline(always)]
-fn registers<S: Simd>(lines: &[Line]) -> &[S::f32s] {
-    bytemuck::cast_slice(lines)
-}
-
-#[inline(always)]
-fn registers_mut<S: Simd>(lines: &mut [Line]) -> &mut [S::f32s] {
-    bytemuck::cast_slice_mut(lines)
-}
-
-#[inline(always)]
-fn splats<S: Simd, const N: usize>(simd: S, values: &[f32]) -> [S::f32s; N] {
-    let mut splats = [simd.splat_f32s(0.0); N];
-    for (splat, &value) in splats.iter_mut().zip(&values[..N]) {
-        *splat = simd.splat_f32s(value);
-    }
-    splats
-}
-
-struct Gather<'a> {
-    weights: &'a [f32],
-    sum: &'a mut [Line],
-}
-
-impl Kernel for Gather<'_> {
-    #[inline(always)]
-    unsafe fn group<S: Simd, const N: usize>(&mut self, simd: S, first: usize, rows: [*mut S::f32s; N]) {
-        let weights = splats::<S, N>(simd, &self.weights[first..]);
-        for (at, out) in registers_mut::<S>(self.sum).iter_mut().enumerate() {
-            let mut sum = if first == 0 { simd.splat_f32s(0.0) } else { *out };
-            for i in 0..N {
-                // SAFETY: `at` is inside the row, by this function's contract.
-                sum = simd.mul_add_e_f32s(weights[i], unsafe { rows[i].add(at).read() }, sum);
-            }
-            *out = sum;
-        }
-    }
-}
-
-struct Scatter<'a> {
-    change: &'a [Line],
-}
-
-impl Kernel for Scatter<'_> {
-    #[inline(always)]
-    unsafe fn group<S: Simd, const N: usize>(&mut self, simd: S, _: usize, rows: [*mut S::f32s; N]) {
-        for (at, &change) in registers::<S>(self.change).iter().enumerate() {
-            for row in rows {
-                // SAFETY: `at` is inside the row, by this function's contract.
-                unsafe { row.add(at).write(simd.add_f32s(row.add(at).read(), change)) }
-            }
-        }
-    }
-}
-
-struct Dots<'a> {
-    vector: &'a [Line],
-    products: &'a mut [f32],
-}
-
-impl Kernel for Dots<'_> {
-    #[inline(always)]
-    unsafe fn group<S: Simd, const N: usize>(&mut self, simd: S, first: usize, rows: [*mut S::f32s; N]) {
-        let mut sums = [simd.splat_f32s(0.0); N];
-        for (at, &value) in registers::<S>(self.vector).iter().enumerate() {
-            for i in 0..N {
-                // SAFETY: `at` is inside the row, by this function's contract.
-                sums[i] = simd.mul_add_e_f32s(value, unsafe { rows[i].add(at).read() }, sums[i]);
-            }
-        }
-        for (product, sum) in self.products[first..first + N].iter_mut().zip(sums) {
-            *product = simd.reduce_sum_f32s(sum);
-        }
-    }
-}
-
-struct Exchange<'a> {
-    vector: &'a [Line],
-    pull: &'a [f32],
-    push: &'a [f32],
-    gradient: &'a mut [Line],
-}
-
-impl Kernel for Exchange<'_> {
-    #[inline(always)]
-    unsafe fn group<S: Simd, const N: usize>(&mut self, simd: S, first: usize, rows: [*mut S::f32s; N]) {
-        let (pull, push) =
-            (splats::<S, N>(simd, &self.pull[first..]), splats::<S, N>(simd, &self.push[first..]));
-        let vectors = registers::<S>(self.vector).iter().zip(registers_mut::<S>(self.gradient));
-        for (at, (&value, out)) in vectors.enumerate() {
-            let mut gradient = if first == 0 { simd.splat_f32s(0.0) } else { *out };
-            for i in 0..N {
-                // SAFETY: `at` is inside the row, by this function's contract.
-                unsafe {
-                    let old = rows[i].add(at).read();
-                    gradient = simd.mul_add_e_f32s(pull[i], old, gradient);
-                    rows[i].add(at).write(simd.mul_add_e_f32s(push[i], value, old));
-                }
-            }
-            *out = gradient;
-        }
     }
 }
 

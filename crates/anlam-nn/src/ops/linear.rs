@@ -1,4 +1,4 @@
-//! Products with weights, and low-rank updates of them.
+//! Products with weights.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use anlam_kernels::{Encoded, Format, MatrixMut, MatrixView, add_product, add_sca
 use candle_core::{Device, Tensor};
 
 use super::anchors::Anchors;
-use super::dropout::Mask;
+use super::lora::Lora;
 use crate::pass::Flow;
 use crate::{Backend, Builder, Init, Matrix, Pass, Result, Spans, Weight};
 
@@ -19,19 +19,6 @@ pub struct Projection {
     pub bias: Option<Weight>,
     /// An update that is trained in the weight's place.
     pub lora: Option<Lora>,
-}
-
-/// The update `scale × up × down` of a frozen weight (Hu and others, 2021).
-#[derive(Debug, Clone)]
-pub struct Lora {
-    /// PEFT's `lora_A`: a row for each rank.
-    pub down: Weight,
-    /// PEFT's `lora_B`: a column for each rank.
-    pub up: Weight,
-    /// What the update is multiplied by.
-    pub scale: f32,
-    /// The dropout on the update's input.
-    pub dropout: f32,
 }
 
 impl Projection {
@@ -50,18 +37,8 @@ impl Projection {
 
     /// Adds the update to the weight for good, after which it costs nothing.
     pub fn merge_lora(&mut self) -> Result<()> {
-        let Some(Lora { down, up, scale, .. }) = self.lora.take() else { return Ok(()) };
-        let (down, up) = (down.matrix(), scaled(up.matrix().into_values(), scale));
-        self.weight.update(|weight| {
-            let (mut values, inputs) = (weight.into_values(), down.columns());
-            add_product(
-                MatrixView::new(&up, down.rows()),
-                down.view(),
-                Format::F32,
-                MatrixMut::new(&mut values, inputs),
-            );
-            Ok(Matrix::new(values, inputs))
-        })
+        let Some(lora) = self.lora.take() else { return Ok(()) };
+        self.weight.update(|weight| Ok(lora.add_to(weight)))
     }
 
     fn weights(&self) -> impl Iterator<Item = &Weight> {
@@ -77,12 +54,13 @@ impl Projection {
             y = y.broadcast_add(&pass.weight(bias, device)?.reshape((1, ()))?)?;
         }
         let Some(lora) = &self.lora else { return Ok(y) };
-        let x = match Mask::draw(pass, lora.dropout) {
-            Some(mask) => x.mul(&mask.tensor(x.shape(), device)?)?,
-            None => x.clone(),
-        };
-        let narrow = x.matmul(&pass.weight(&lora.down, device)?.t()?)?;
-        Ok((y + (narrow.matmul(&pass.weight(&lora.up, device)?.t()?)? * f64::from(lora.scale))?)?)
+        Ok((y + lora.plain(pass, x, device)?)?)
+    }
+
+    fn retrace_bias(&self, gradient: &[f32], width: usize, place: Range<usize>, flow: &mut Flow) {
+        if let Some(sum) = self.bias.as_ref().and_then(|bias| flow.weights.dense(bias)) {
+            add_rows(sum, gradient.chunks_exact(width).map(|row| &row[place.clone()]));
+        }
     }
 }
 
@@ -92,14 +70,6 @@ pub struct Linear {
     parts: std::sync::Arc<[Projection]>,
     places: Spans,
     is_sensitive: bool,
-}
-
-/// What a low-rank update needs on the way back.
-struct LoraTrace {
-    input: Matrix,
-    mask: Option<Mask>,
-    /// The input times `down`, already scaled.
-    narrow: Vec<f32>,
 }
 
 impl Linear {
@@ -233,68 +203,6 @@ impl Linear {
         }
         biases
     }
-}
-
-impl Projection {
-    fn retrace_bias(&self, gradient: &[f32], width: usize, place: Range<usize>, flow: &mut Flow) {
-        if let Some(sum) = self.bias.as_ref().and_then(|bias| flow.weights.dense(bias)) {
-            add_rows(sum, gradient.chunks_exact(width).map(|row| &row[place.clone()]));
-        }
-    }
-}
-
-impl Lora {
-    fn rank(&self) -> usize {
-        self.down.shape()[0]
-    }
-
-    fn forward(&self, pass: &mut Pass, x: &Matrix, out: MatrixMut) -> LoraTrace {
-        let (mask, mut input) = (Mask::draw(pass, self.dropout), x.clone());
-        if let Some(mask) = mask {
-            let mut values = input.into_values();
-            mask.apply(&mut values);
-            input = Matrix::new(values, x.columns());
-            input.node = x.node;
-        }
-        let mut narrow = vec![0.0; x.rows() * self.rank()];
-        add_exactly(input.view(), &self.down, false, MatrixMut::new(&mut narrow, self.rank()));
-        let narrow = scaled(narrow, self.scale);
-        add_exactly(MatrixView::new(&narrow, self.rank()), &self.up, false, out);
-        LoraTrace { input, mask, narrow }
-    }
-
-    fn retrace(&self, LoraTrace { input, mask, narrow }: LoraTrace, gradient: MatrixView, flow: &mut Flow) {
-        let (rank, inputs, size) = (self.rank(), input.columns(), input.values().len());
-        if let Some(sum) = flow.weights.dense(&self.up) {
-            add_product(gradient.t(), MatrixView::new(&narrow, rank), Format::F32, MatrixMut::new(sum, rank));
-        }
-        let mut share = vec![0.0; narrow.len()];
-        add_exactly(gradient, &self.up, true, MatrixMut::new(&mut share, rank));
-        let share = scaled(share, self.scale);
-        let share = MatrixView::new(&share, rank);
-        if let Some(sum) = flow.weights.dense(&self.down) {
-            add_product(share.t(), input.view(), Format::F32, MatrixMut::new(sum, inputs));
-        }
-        match (flow.of(input.node, size), mask) {
-            (None, _) => {}
-            (Some(sum), None) => add_exactly(share, &self.down, true, MatrixMut::new(sum, inputs)),
-            (Some(sum), Some(mask)) => {
-                let mut wide = vec![0.0; size];
-                add_exactly(share, &self.down, true, MatrixMut::new(&mut wide, inputs));
-                mask.apply(&mut wide);
-                add_scaled(sum, 1.0, &wide);
-            }
-        }
-    }
-}
-
-fn add_exactly(x: MatrixView, weight: &Weight, transposed: bool, out: MatrixMut) {
-    weight.packed(Format::F32, transposed).add_product(&Encoded::new(x, Format::F32), out);
-}
-
-fn scaled(mut values: Vec<f32>, scale: f32) -> Vec<f32> {
-    values.iter_mut().for_each(|value| *value *= scale);
-    values
 }
 
 pub(super) fn add_rows<'a>(sum: &mut [f32], rows: impl Iterator<Item = &'a [f32]>) {

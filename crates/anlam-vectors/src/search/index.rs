@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anlam_kernels::{dot_codes, vectorized};
+use anlam_kernels::{dot_codes, round_row, vectorized};
 
 use super::shortlist::Shortlist;
 use crate::Table;
-use crate::codes::{Codes, round_row};
+use crate::codes::Codes;
 
 /// Below this many numbers a float scan takes about ten milliseconds, and an index is not worth its file space.
 const STORED_FROM: usize = 1 << 26;
