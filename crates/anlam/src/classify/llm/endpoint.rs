@@ -19,7 +19,7 @@ const TRIES_TO_CONNECT: u32 = 2;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 const LONGEST_ANSWER: Duration = Duration::from_secs(5 * 60);
-/// A local server takes any word for a key, and such a word may be a label too.
+/// A local server takes any word for a key. One shorter than this is masked only where it stands as a word.
 const SHORTEST_SECRET: usize = 8;
 const QUOTED_LETTERS: usize = 300;
 
@@ -105,6 +105,19 @@ fn retry_after(value: &str) -> Option<Duration> {
     value.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
 }
 
+fn masked(text: &str, key: &str) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for (start, _) in text.match_indices(key) {
+        let (before, after) = (&text[..start], &text[start + key.len()..]);
+        let is_inside = before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+        if key.len() >= SHORTEST_SECRET || !is_inside {
+            masked.extend([&text[copied..start], "[key]"]);
+            copied = start + key.len();
+        }
+    }
+    masked + &text[copied..]
+}
+
 impl Endpoint {
     pub fn new(url: &str) -> Result<Self> {
         let url = chat_url(url)?;
@@ -121,10 +134,7 @@ impl Endpoint {
     }
 
     fn without_key(&self, text: &str) -> String {
-        self.key
-            .as_ref()
-            .filter(|key| key.len() >= SHORTEST_SECRET)
-            .map_or_else(|| text.to_owned(), |key| text.replace(key, "[key]"))
+        self.key.as_ref().map_or_else(|| text.to_owned(), |key| masked(text, key))
     }
 
     /// The status, the wait that it asks for, and the body.
@@ -139,17 +149,17 @@ impl Endpoint {
         Ok((response.status().as_u16(), wait, response.body_mut().read_to_string()?))
     }
 
-    fn completion(&self, body: &str) -> Result<Reply, LlmError> {
+    fn completion(&self, request: &str, body: &str) -> Result<Reply, LlmError> {
         let body: Value = serde_json::from_str(body).unwrap_or_default();
         let message =
             body["choices"][0].get("message").ok_or_else(|| LlmError::NotChat { host: self.host() })?;
         let tokens =
             ["prompt_tokens", "completion_tokens"].map(|name| body["usage"][name].as_u64().unwrap_or(0));
-        Ok(Reply {
-            text: self.without_key(message["content"].as_str().unwrap_or_default()),
-            is_refusal: false,
-            tokens,
-        })
+        let said = message["content"].as_str().unwrap_or_default();
+        // A key that is also a word of the request, such as a label, must stay readable.
+        let is_asked = |key: &String| key.len() < SHORTEST_SECRET && masked(request, key) != request;
+        let text = if self.key.as_ref().is_some_and(is_asked) { said.into() } else { self.without_key(said) };
+        Ok(Reply { text, is_refusal: false, tokens })
     }
 
     fn refusal(&self, status: u16, body: &str) -> LlmError {
@@ -188,7 +198,7 @@ impl Endpoint {
             }
             tries += 1;
             let (error, asked, most_tries) = match self.post(request) {
-                Ok((200..300, _, body)) => return Ok(self.completion(&body)?),
+                Ok((200..300, _, body)) => return Ok(self.completion(request, &body)?),
                 Ok((status @ (408 | 409 | 429 | 500..), asked, body)) => {
                     (self.refusal(status, &body), asked, TRIES)
                 }
@@ -230,6 +240,16 @@ mod tests {
         assert!(key("https://llm.example/v1", "OPENAI_API_KEY").unwrap().is_none());
         assert!(key("https://llm.example/v1", OWN_KEY).unwrap().is_some());
         assert!(key("http://llm.example/v1", OWN_KEY).is_err());
+    }
+
+    #[test]
+    fn a_short_key_is_masked_too_unless_it_is_a_label() {
+        let endpoint = Endpoint { key: Some("ok".into()), ..Endpoint::new("http://localhost:1").unwrap() };
+        assert!(endpoint.refusal(401, "bad token 'ok'").to_string().contains("bad token '[key]'"));
+        let body = r#"{"choices": [{"message": {"content": "ok"}}]}"#;
+        assert_eq!(endpoint.completion("one of: iyi, yok", body).unwrap().text, "[key]");
+        assert_eq!(endpoint.completion("one of: ok, bad", body).unwrap().text, "ok");
+        assert_eq!(masked("Bearer%20sk-12345x", "sk-12345"), "Bearer%20[key]x");
     }
 
     #[test]
