@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import operator
 from typing import TYPE_CHECKING, Any
 
 from anlam import _native
 from anlam._columns import Column
 from anlam._opened import opened
-from anlam._options import Options
+from anlam._options import Options, check
 from anlam._watch import Watcher
 from anlam.annotations import Batch, Tagged, Tokenized
-from anlam.errors import UsageError
 from anlam.predictions import Predictions
 
 if TYPE_CHECKING:
@@ -46,10 +44,8 @@ def tag_columns(column: Column, options: Options) -> dict[str, Any]:
 
 
 def classify(column: Column, options: Options) -> Predictions:
-    if not 0 <= (options.get("threshold") or 0) <= 1:
-        raise UsageError("threshold is a probability, from 0 to 1")
-    if options.get("top") is not None and operator.index(options["top"]) < 1:
-        raise UsageError("top must be 1 or more")
+    check("threshold", options.get("threshold"))
+    check("top", options.get("top"))
     classifier, watcher = opened(_native.Classifier, "classify", options), Watcher(options)
     classes, (chosen, probabilities) = classifier.labels(), classifier.predict(column.texts, watcher)
     probabilities = probabilities.reshape(-1, len(classes))

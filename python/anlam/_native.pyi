@@ -9,6 +9,8 @@ from anlam._watch import Watcher
 
 __all__ = [
     "BUNDLED",
+    "SENTIMENT",
+    "TAKEN_PREFIX",
     "VERSION",
     "Classifier",
     "Embedder",
@@ -16,6 +18,7 @@ __all__ = [
     "Tagger",
     "Vectors",
     "call",
+    "check",
     "describe",
     "local_encoders",
     "main",
@@ -33,10 +36,13 @@ _Floats: TypeAlias = NDArray[np.float32]
 
 VERSION: str
 BUNDLED: list[str]
+SENTIMENT: str
+TAKEN_PREFIX: str
 
 def main(arguments: Sequence[str]) -> int: ...
 def call(arguments: Sequence[str], watcher: Watcher) -> tuple[str, str]: ...
 def serve(arguments: Sequence[str], ready: Callable[[str], object], watcher: Watcher) -> None: ...
+def check(arguments: Sequence[str]) -> None: ...
 def describe() -> str: ...
 def local_encoders(model: Path) -> list[Path]: ...
 def read_texts(arguments: Sequence[str], watcher: Watcher) -> list[str]: ...

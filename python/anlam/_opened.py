@@ -22,9 +22,10 @@ def opened(open_model: Callable[[list[str], Watcher], Native], command: str, opt
     """The model that a row-by-row `command` would open. A file that has been replaced is opened again."""
     own = {name: value for name, value in as_files(command, options).items() if name not in OF_ONE_CALL}
     stamps = tuple(stamp(value) for name, value in own.items() if keywords(command)[name].kind == "path")
-    slot = _slot(command, tuple(arguments(command, own)), stamps)
+    words = arguments(command, own)
+    slot = _slot(command, tuple(words), stamps)
     if not slot:
-        slot.append(open_model(arguments(command, own), Watcher(options)))
+        slot.append(open_model(words, Watcher(options)))
     model: Native = slot[0]
     return model
 

@@ -16,6 +16,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # They write as they read, and `json` picks their output's format. All others return their result whole.
 ROW_COMMANDS = ("tokenize", "normalize", "lemmatize", "tag", "classify", "embed")
+# They stand for a model even if a file has them.
+MODEL_NAMES = (*_native.BUNDLED, _native.SENTIMENT)
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
 
 
@@ -60,6 +62,13 @@ def keywords(command: str) -> dict[str, Option]:
 def arguments(command: str, options: Options) -> list[str]:
     """`options` as a command line. `None` stands for an option's default."""
     return [word for name, value in options.items() for word in _words(lookup(command, name), value)]
+
+
+@functools.lru_cache(typed=True)
+def check(name: str, value: float | None) -> None:
+    """Fails unless `classify` takes `value`, for the options that Python applies itself."""
+    if value is not None:
+        _native.check(["classify", "--model=any", *arguments("classify", {name: value})])
 
 
 def lookup(command: str, name: str) -> Option:

@@ -12,7 +12,7 @@ from pyspark import SparkContext, SparkFiles
 from anlam import _native
 from anlam._call import as_files
 from anlam._opened import stamp
-from anlam._options import Options, lookup, spelled
+from anlam._options import MODEL_NAMES, Options, lookup, spelled
 from anlam._scratch import Scratch
 
 # By application and file. Each archive is kept, because an executor that starts late fetches it then.
@@ -33,7 +33,7 @@ def shipped(context: SparkContext, job: str, options: Options) -> dict[str, Any]
     """The options that name a file or a folder here, each with the executors' copy in its place."""
     named = {name: value for name, value in as_files(job, options).items() if lookup(job, name).kind == "path"}
     paths = {name: spelled(value) for name, value in named.items() if isinstance(value, str | os.PathLike)}
-    local = {name: path for name, path in paths.items() if path not in _native.BUNDLED and os.path.exists(path)}
+    local = {name: path for name, path in paths.items() if path not in MODEL_NAMES and os.path.exists(path)}
     return {name: _ship(context, Path(os.path.abspath(path))) for name, path in local.items()}
 
 

@@ -4,10 +4,8 @@ import operator
 import sys
 from typing import Any
 
-from anlam._options import Options, in_keywords
-from anlam.errors import UsageError
+from anlam._options import Options, check, in_keywords
 
-MOST_THREADS = 1024
 # Its name, how much is done and how much there is, what those count, and the text after the bar.
 Stage = tuple[str, int, int | None, str, str]
 
@@ -17,8 +15,7 @@ class Watcher:
         """Notes that name the file `unmentioned` are dropped."""
         threads = options.get("threads")
         self.threads = 0 if threads is None else operator.index(threads)
-        if threads is not None and not 1 <= self.threads <= MOST_THREADS:
-            raise UsageError(f"threads must be from 1 to {MOST_THREADS}, or None for all cores")
+        check("threads", threads)
         self._quiet, self._unmentioned = bool(options.get("quiet")), unmentioned
         self._bar: Any = None
         self._shown: tuple[str, int | None] | None = None

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from anlam import _batches
+from anlam import _batches, _native
 from anlam._columns import ArrowColumn
 from anlam._options import Options, lookup
 from anlam.errors import UsageError
@@ -60,7 +60,7 @@ class Step:
         present = {name.lower() for name in batch.column_names}
         prefix = self.prefix
         if self.job == "classify" and not prefix and any(name.lower() in present for name in added):
-            prefix = "predicted_"
+            prefix = _native.TAKEN_PREFIX
         for name, values in added.items():
             if (prefix + name).lower() in present:
                 raise UsageError(f'there is a column {prefix + name!r} already; pass a prefix, such as prefix="new_"')

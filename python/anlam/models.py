@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from anlam import _native, rows, tools
 from anlam._opened import opened
-from anlam._options import spelled
+from anlam._options import MODEL_NAMES, spelled
 from anlam._scratch import Scratch
 from anlam.errors import OutputExistsError, UsageError
 
@@ -33,7 +33,7 @@ class Model:
         elif not isinstance(name, Scratch):
             name = spelled(name)
             # It must outlast a change of the working directory.
-            name = os.path.abspath(name) if name not in _native.BUNDLED and os.path.exists(name) else name
+            name = os.path.abspath(name) if name not in MODEL_NAMES and os.path.exists(name) else name
         self._name: File = name
 
     @classmethod
@@ -60,7 +60,7 @@ class Model:
         import shutil
         import tempfile
 
-        if os.fspath(self) in _native.BUNDLED or not os.path.exists(self):
+        if os.fspath(self) in MODEL_NAMES or not os.path.exists(self):
             raise UsageError(f"{os.fspath(self)} is no file or folder to copy; load it by its name")
         if os.path.isdir(path):
             raise OutputExistsError(f"{os.fspath(path)} is a folder; choose another path")

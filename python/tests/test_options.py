@@ -59,7 +59,7 @@ def test_values_become_arguments():
         (lambda: anlam.normalize("a", lowr=True), TypeError, "did you mean 'lower'"),
         (lambda: anlam.normalize("a", lower="no"), TypeError, "True or False"),
         (lambda: anlam.normalize(["a", 7]), TypeError, "item 1 is of type int"),
-        (lambda: anlam.normalize("a", threads=0), ValueError, "threads must be from 1"),
+        (lambda: anlam.normalize("a", threads=0), ValueError, "threads.*not in 1"),
         (lambda: anlam.train_vectors(["a b"], method="magic"), anlam.UsageError, "'magic' for 'method'.*skipgram"),
         (lambda: anlam.train_vectors(["a b"], method="cbow"), anlam.InputError, "lower min_count"),
         (lambda: anlam.train_vectors(iter([])), anlam.InputError, "no texts"),

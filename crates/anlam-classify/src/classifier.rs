@@ -3,7 +3,7 @@
 use anlam_io::Tensor;
 use anlam_kernels::math::best;
 use anlam_nn::Backend;
-use anlam_nn::encoder::Learned;
+use anlam_nn::encoder::{Encoder, Learned};
 use anlam_text::Preprocessing;
 use anlam_vectors::Card;
 use rayon::prelude::*;
@@ -104,6 +104,11 @@ impl Classifier {
         &self.labels
     }
 
+    /// The encoder of a `lora` or `full` classifier, with all that was learned merged in.
+    pub fn tuned_encoder(&self) -> Option<&Encoder> {
+        if let Model::Tuned(model) = &self.model { Some(&model.encoder) } else { None }
+    }
+
     fn scores(&self, texts: &[&str]) -> Result<Vec<Option<Vec<f32>>>> {
         if self.card.preprocessing != Preprocessing::Tweet {
             return self.model.scores(texts);
@@ -142,8 +147,13 @@ impl Classifier {
             || matches!(&self.model, Model::Ensemble(model) if model.parts().any(|part| part.has_seen(text)))
     }
 
+    /// How many bytes of text to take at once: few enough that answers come soon, and a cancel is soon heard.
+    pub fn block_bytes(&self, explains: bool) -> usize {
+        if explains || self.is_slow() { 8 << 10 } else { 128 << 10 }
+    }
+
     /// Whether an encoder runs for each text, which takes milliseconds.
-    pub fn is_slow(&self) -> bool {
+    fn is_slow(&self) -> bool {
         match &self.model {
             Model::Head(_) | Model::Tuned(_) => true,
             Model::Ensemble(model) => model.parts().any(Self::is_slow),

@@ -1,4 +1,7 @@
 //! What is this text? Classifiers behind one interface, and their scores.
+//!
+//! A [`Trainer`] makes a [`Classifier`] of any [`Method`] from a [`Dataset`]. Every method gives calibrated
+//! probabilities and can explain a decision. [`eval`] cross-validates and compares them.
 
 mod bilstm;
 mod calibration;

@@ -157,52 +157,43 @@ impl ClassifierOptions {
 
     /// Fails if a choice is out of range or means nothing to the method.
     pub fn check(&self) -> Result<()> {
-        let problem = match self.idle().first() {
-            Some(name) => format!(
-                "--{name} does not apply to --method {}",
-                json!(self.method).as_str().unwrap_or_default()
+        if let Some(name) = self.idle().first() {
+            let method = json!(self.method);
+            let method = method.as_str().unwrap_or_default();
+            return Err(Error::Setting(format!("--{name} does not apply to --method {method}")));
+        }
+        self.check_ranges(self.architecture.unwrap_or_default())
+    }
+
+    fn check_ranges(&self, architecture: Architecture) -> Result<()> {
+        let are_odd = |members: &Vec<_>| members.is_empty() || members.contains(&Method::Ensemble);
+        let faults = [
+            (
+                self.cost.is_some_and(|cost| !(1e-6..=1e6).contains(&cost)),
+                "--cost must be from 0.000001 to 1000000",
             ),
-            None if self.cost.is_some_and(|cost| !(1e-6..=1e6).contains(&cost)) => {
-                "--cost must be from 0.000001 to 1000000".into()
-            }
-            None if self.k == Some(0) => "--k must be at least 1".into(),
-            None if self.batch == Some(0) => "--batch must be at least 1".into(),
-            None if self.features.is_some_and(|most| most < 100) => "--features must be at least 100".into(),
-            None if self.rank.is_some_and(|rank| !(1..=1024).contains(&rank)) => {
-                "--rank must be from 1 to 1024".into()
-            }
-            None if self.alpha.is_some_and(|alpha| !(alpha > 0.0 && alpha.is_finite())) => {
-                "--alpha must be above 0".into()
-            }
-            None if self
-                .members
-                .as_ref()
-                .is_some_and(|members| members.is_empty() || members.contains(&Method::Ensemble)) =>
-            {
-                "--members takes one or more methods other than ensemble".into()
-            }
-            None => {
-                return Ok(self.documents.resolve(self.architecture.unwrap_or_default(), 0, 0).map(drop)?);
-            }
-        };
-        Err(Error::Setting(problem))
+            (self.k == Some(0), "--k must be at least 1"),
+            (self.batch == Some(0), "--batch must be at least 1"),
+            (self.features.is_some_and(|most| most < 100), "--features must be at least 100"),
+            (self.rank.is_some_and(|rank| !(1..=1024).contains(&rank)), "--rank must be from 1 to 1024"),
+            (self.alpha.is_some_and(|alpha| !(alpha > 0.0 && alpha.is_finite())), "--alpha must be above 0"),
+            (
+                self.members.as_ref().is_some_and(are_odd),
+                "--members takes one or more methods other than ensemble",
+            ),
+        ];
+        match faults.into_iter().find(|fault| fault.0) {
+            Some((_, problem)) => Err(Error::Setting(problem.into())),
+            None => Ok(self.documents.resolve(architecture, 0, 0).map(drop)?),
+        }
     }
 
     /// Every combination of the values on `axes` such as `dim=100,200`, each with a name that says its values.
     /// An option is left out of the combinations whose method does not take it.
     /// An ensemble whose members are left open gets a `head` if the user `names_encoder`.
     pub fn grid(&self, axes: &[String], names_encoder: bool) -> Result<Vec<(String, Self)>> {
-        if self
-            .alpha
-            .into_iter()
-            .map(f64::from)
-            .chain(self.cost)
-            .chain(self.documents.rate)
-            .chain(self.documents.sample)
-            .any(|number| !number.is_finite())
-        {
-            return Err(Error::Setting("every number in the options must be finite".into()));
-        }
+        // JSON would lose a NaN. An axis may yet choose an architecture with a window.
+        self.check_ranges(Architecture::Dm)?;
         let (mut combinations, mut varied) = (vec![self.named()], vec!["method"]);
         for axis in axes {
             let known = |split: &(&str, &str)| combinations[0].contains_key(split.0);
@@ -280,5 +271,6 @@ mod tests {
         for wrong in ["k=1,3", "colour=red", "cost=much", "cost=0", "method"] {
             assert!(matches!(grid(&[wrong]), Err(Error::Setting(_))), "{wrong}");
         }
+        assert!(ClassifierOptions { cost: Some(f64::NAN), ..Default::default() }.grid(&[], false).is_err());
     }
 }

@@ -1,4 +1,7 @@
 //! The `anlam` command: parse, call the library, print. The binary and the Python package both run it from here.
+//!
+//! [`main`] runs a command line as a whole process, and [`Cli::call`] runs one within another program. The work and
+//! the options themselves are in the `anlam` crate.
 
 mod commands;
 mod context;

@@ -1,4 +1,7 @@
 //! Metrics, result files, reports and plots.
+//!
+//! Nothing here runs a model. Other crates hand over their decisions, and get [`Score`]s with [`Bootstrap`]
+//! intervals. A [`Report`] compares files of [`Results`]; [`WordPlot`] and [`Timeline`] draw pictures.
 
 mod bootstrap;
 mod classes;

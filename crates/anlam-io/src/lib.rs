@@ -1,4 +1,8 @@
 //! What the user brings and what anlam writes: input, model files, safe output and progress.
+//!
+//! Text and tables come in through [`input`], whatever their encoding or compression, and tables leave through
+//! [`table`]. A [`Destination`] is checked before the work and replaced only when whole. A [`ModelFile`] is mapped
+//! rather than read, and a [`Run`] carries a job's progress, notes and cancelling.
 
 mod checkpoint;
 mod compression;

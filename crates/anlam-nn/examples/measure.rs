@@ -53,7 +53,7 @@ fn main() -> Result<()> {
 fn windows(encoder: &Encoder, text: &str) -> Result<Vec<Window>> {
     let mut windows = Vec::new();
     for line in std::fs::read_to_string(text)?.lines() {
-        windows.extend(encoder.tokenizer.windows(&encoder.tokenizer.pieces(line)?.ids));
+        windows.extend(encoder.tokenizer.windows(&encoder.tokenizer.fed_ids(line)?));
     }
     Ok(windows)
 }
@@ -91,7 +91,7 @@ fn parts_of_speech(model: &str, backend: &Backend, treebanks: [&str; 2]) -> Resu
                 let known = tags.iter().position(|tag| tag == word.fields[UPOS]);
                 let tag = known.unwrap_or(tags.len());
                 tags.extend(known.is_none().then(|| word.fields[UPOS].to_owned()));
-                ids.extend(encoder.tokenizer.pieces(word.fields[FORM])?.ids);
+                ids.extend(encoder.tokenizer.fed_ids(word.fields[FORM])?);
                 // A word is labelled at its last piece, where its suffixes are.
                 labels.resize(ids.len() - 1, None);
                 labels.push(Some(tag));

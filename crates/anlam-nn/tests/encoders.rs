@@ -101,7 +101,7 @@ fn every_tokenizer_layout_gives_the_ids_of_transformers() {
         let (tokenizer, expected) =
             (open(&tiny(model), Purpose::States, None, &EXACT).unwrap().tokenizer, expected(model));
         for (text, window) in expected.texts.iter().zip(windows(model)) {
-            assert_eq!(tokenizer.windows(&tokenizer.pieces(text).unwrap().ids), [window], "{model}: {text}");
+            assert_eq!(tokenizer.windows(&tokenizer.fed_ids(text).unwrap()), [window], "{model}: {text}");
         }
     }
 }
@@ -186,7 +186,8 @@ fn labelled(model: &str, purpose: Purpose) -> Vec<Labelled> {
 fn for_training(model: &str, purpose: Purpose, tuning: Tuning, backend: &Backend) -> Encoder {
     let labels =
         if purpose == Purpose::MaskedTokens { Vec::new() } else { vec!["çift".into(), "tek".into()] };
-    Encoder::open(&tiny(model), Setup { purpose, labels, tuning, adapter: None, seed: 1 }, backend).unwrap()
+    Encoder::open(&tiny(model), Setup { purpose, labels, tuning, seed: 1, ..Setup::default() }, backend)
+        .unwrap()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use anlam::classify::{ClassifyOptions, open_classifier};
+use anlam::classify::{ClassifyOptions, explanation, open_classifier};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
@@ -10,10 +10,6 @@ use crate::commands::parse;
 use crate::rows::Array;
 use crate::texts::Texts;
 use crate::work::Watcher;
-
-const BLOCK_BYTES: usize = 128 << 10;
-/// For an encoder, and for explaining: little enough that Ctrl-C is soon heard.
-const SLOW_BLOCK_BYTES: usize = 8 << 10;
 
 #[pyclass(frozen, module = "anlam._native")]
 pub struct Classifier(anlam::Classifier);
@@ -41,10 +37,9 @@ impl Classifier {
         watcher: Watcher,
     ) -> PyResult<(Array<'py, i32>, Array<'py, f32>)> {
         let (rows, mut classes, mut probabilities) = (texts.rows()?, Vec::new(), Vec::new());
-        let block_bytes = if self.0.is_slow() { SLOW_BLOCK_BYTES } else { BLOCK_BYTES };
         let predict = |texts: &[&str], _| Ok(self.0.predict(texts)?);
         watcher.run(|run| {
-            rows.map_blocks(("classifying", block_bytes), run, predict, |predictions| {
+            rows.map_blocks(("classifying", self.0.block_bytes(false)), run, predict, |predictions| {
                 for prediction in predictions {
                     classes.push(prediction.class as i32);
                     probabilities.extend(prediction.probabilities);
@@ -57,15 +52,14 @@ impl Classifier {
     /// What speaks for each text's class.
     fn explain(&self, texts: Texts, classes: Vec<usize>, watcher: Watcher) -> PyResult<Vec<String>> {
         let (rows, mut all) = (texts.rows()?, Vec::new());
-        let reasons = |(text, &class): (&&str, _)| {
-            let reasons: Vec<_> = self.0.explain(text, class)?.iter().map(ToString::to_string).collect();
-            Ok(reasons.join(" | "))
-        };
+        let reasons = |(text, &class): (&&str, _)| Ok(explanation(&self.0.explain(text, class)?));
         let explain = |texts: &[&str], first: u64| {
             texts.iter().zip(&classes[first as usize - 1..]).map(reasons).collect()
         };
         watcher.run(|run| {
-            rows.map_blocks(("explaining", SLOW_BLOCK_BYTES), run, explain, |block: Vec<_>| all.extend(block))
+            rows.map_blocks(("explaining", self.0.block_bytes(true)), run, explain, |block: Vec<_>| {
+                all.extend(block)
+            })
         })?;
         Ok(all)
     }

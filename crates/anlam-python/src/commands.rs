@@ -10,6 +10,7 @@ use clap::{Arg, ArgAction, Command, CommandFactory, Parser};
 use pyo3::prelude::*;
 use serde_json::{Map, Value, json};
 
+use crate::errors::exception;
 use crate::work::Watcher;
 
 /// Runs the `anlam` command as the whole of this process, and returns the exit status.
@@ -21,9 +22,18 @@ pub fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 /// Runs a command, and returns its result as JSON and as plain text.
 #[pyfunction]
 pub fn call(arguments: Vec<OsString>, watcher: Watcher) -> PyResult<(String, String)> {
-    let arguments = ["anlam".into()].into_iter().chain(arguments);
-    let printed = watcher.run_alone(|run| Cli::try_parse_from(arguments)?.call(run.clone()))?;
+    let printed = watcher.run_alone(|run| parse_command(arguments)?.call(run.clone()))?;
     Ok((printed.json, printed.plain))
+}
+
+/// Fails if the command line would refuse these arguments.
+#[pyfunction]
+pub fn check(arguments: Vec<OsString>) -> PyResult<()> {
+    parse_command(arguments).map(drop).map_err(exception)
+}
+
+fn parse_command(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
+    Ok(Cli::try_parse_from(["anlam".into()].into_iter().chain(arguments))?)
 }
 
 /// Serves until the watcher raises an exception. `ready` is called with the URL once the models are open.

@@ -19,7 +19,7 @@ mod _native {
     #[pymodule_export]
     use crate::classifier::Classifier;
     #[pymodule_export]
-    use crate::commands::{call, describe, main, serve};
+    use crate::commands::{call, check, describe, main, serve};
     #[pymodule_export]
     use crate::pins::local_encoders;
     #[pymodule_export]
@@ -27,15 +27,12 @@ mod _native {
     #[pymodule_export]
     use crate::vectors::{Vectors, save_vectors};
 
-    /// The names that stand for a model even if a file has them.
     #[pymodule_export]
-    const BUNDLED: [&str; 5] = [
-        anlam::BUNDLED_VECTORS,
-        anlam::tagging::BUNDLED_TAGGER,
-        anlam::tagging::BUNDLED_ENTITIES,
-        anlam::classify::BUNDLED_OFFENSIVE,
-        anlam::classify::SENTIMENT,
-    ];
+    const BUNDLED: [&str; 4] = anlam::BUNDLED_MODELS;
+    #[pymodule_export]
+    const SENTIMENT: &str = anlam::classify::SENTIMENT;
+    #[pymodule_export]
+    const TAKEN_PREFIX: &str = anlam::classify::TAKEN_PREFIX;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anlam::io::ModelFile;
+use anlam::nn::encoder::Pin;
 use pyo3::prelude::*;
 use serde_json::Value;
 
@@ -11,17 +12,14 @@ use serde_json::Value;
 #[pyfunction]
 pub fn local_encoders(model: PathBuf) -> Vec<PathBuf> {
     // Any other file or folder stands alone.
-    let names = ModelFile::open(&model).map(|file| pinned(&file)).unwrap_or_default();
-    let find = |name: PathBuf| {
-        let beside = model.with_file_name(name.file_name()?);
-        [name, beside].into_iter().find(|place| place.is_dir())
-    };
-    names.into_iter().filter_map(find).collect()
+    let pins = ModelFile::open(&model).map(|file| pins(&file)).unwrap_or_default();
+    let folders: BTreeSet<_> = pins.iter().filter_map(|pin| pin.local_folder(&model)).collect();
+    folders.into_iter().collect()
 }
 
-fn pinned(file: &ModelFile) -> BTreeSet<PathBuf> {
-    let header: Value = file.header(file.kind()).unwrap_or_default();
-    let own = header["encoder"]["name"].as_str().filter(|_| header["encoder"]["commit"].is_null());
+fn pins(file: &ModelFile) -> Vec<Pin> {
+    let mut header: Value = file.header(file.kind()).unwrap_or_default();
+    let own = header.get_mut("encoder").and_then(|pin| serde_json::from_value(pin.take()).ok());
     let members = (0..).map_while(|index| file.nested(&format!("parts.{index}")).ok());
-    members.flat_map(|member| pinned(&member)).chain(own.map(PathBuf::from)).collect()
+    members.flat_map(|member| pins(&member)).chain(own).collect()
 }

@@ -1,4 +1,7 @@
 //! The explorer: web pages and an HTTP API over loaded models.
+//!
+//! [`serve`] opens the models that [`ServeOptions`] name, and answers until it is cancelled. The pages are compiled
+//! in, and `/openapi.json` describes every route.
 
 mod access;
 mod api;

@@ -1,6 +1,7 @@
 //! The loaded models. A request reaches one by its name here, and in no other way.
 
 mod description;
+mod load;
 mod open;
 
 use std::sync::Arc;
@@ -25,7 +26,7 @@ pub struct Shelf {
     pub scores: Vec<Score>,
     pub backend: Backend,
     /// The bundled tagger, which reads neighbours.
-    pub reader: Tagger,
+    pub reader: Arc<Tagger>,
     /// The bundled vectors, which propose substitutes.
     pub proposer: Vectors,
 }
@@ -38,7 +39,7 @@ pub struct Entry {
 
 pub enum Model {
     Words(Box<WordModel>),
-    Tagger(Box<Taggers>, Option<Box<Lemmatizer>>),
+    Tagger(Taggers, Option<Lemmatizer>),
     Classifier(Box<Classifier>),
     Documents(Box<Documents>),
     /// With whether it fills masks.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anlam_io::{ModelFile, ModelWriter};
-use anlam_nn::encoder::Adapter;
+use anlam_nn::encoder::{Adapter, Feed};
 use anlam_nn::{Backend, Builder, SavedWeights, WeightsToSave};
 use anlam_text::diacritics::Restorer;
 use anlam_vectors::{Card, Vectors};
@@ -67,8 +67,8 @@ pub trait Surroundings {
     /// The companions of the bundled taggers.
     fn bundled(&self) -> Result<Companions, Self::Error>;
 
-    /// The folder of an encoder.
-    fn encoder(&self, pin: &EncoderPin) -> Result<PathBuf, Self::Error>;
+    /// The folder of an encoder, and its feed if the tagger needs it.
+    fn encoder(&self, pin: &EncoderPin) -> Result<(PathBuf, Option<Feed>), Self::Error>;
 }
 
 impl TaggerEncoder {
@@ -82,7 +82,8 @@ impl TaggerEncoder {
             return Ok(None);
         };
         let adapter = pin.lora.clone().map(|settings| Adapter::within(settings, SavedWeights(file.clone())));
-        Ok(Some(Self { folder: surroundings.encoder(&pin)?, pin, adapter }))
+        let (folder, feed) = surroundings.encoder(&pin)?;
+        Ok(Some(Self { pin, folder, feed, adapter }))
     }
 }
 

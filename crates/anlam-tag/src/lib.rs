@@ -1,6 +1,7 @@
 //! Parts of speech, morphology, lemmas and entities in context.
 //!
 //! Every method is one design: what a word's spelling and vector say, a layer that adds the context, and heads.
+//! A [`Tagger`] fills in [`Sentence`]s. [`read`] brings annotated ones, for [`train`] and [`eval`].
 
 mod annotate;
 mod choose;

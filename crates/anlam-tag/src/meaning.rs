@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
 use anlam_nn::encoder::elmo::Elmo;
-use anlam_nn::encoder::{Adapter, AnyEncoder, Batch, Encoder, LoraSettings, Pin, Setup, Tuning};
+use anlam_nn::encoder::{Adapter, AnyEncoder, Batch, Feed, LoraSettings, Pin, Setup, Tuning};
 use anlam_nn::ops::{self, Bags};
 use anlam_nn::{Backend, Floats, Matrix, Pass, Result, Weight};
 use anlam_text::visible_spelling;
@@ -23,6 +23,9 @@ pub struct EncoderPin {
     pub base: Pin,
     /// The adapter that the tagger's file holds, if the encoder was tuned.
     pub(crate) lora: Option<LoraSettings>,
+    /// Whether the tagger learned from words that were rewritten as the encoder's makers did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_fed: bool,
 }
 
 /// An encoder on this machine, with what a tagger has learned over it.
@@ -31,13 +34,14 @@ pub struct TaggerEncoder {
     pub pin: EncoderPin,
     /// Where its files are.
     pub folder: PathBuf,
+    pub(crate) feed: Option<Feed>,
     pub(crate) adapter: Option<Adapter>,
 }
 
 impl TaggerEncoder {
     /// An encoder as it was published.
-    pub fn new(name: String, commit: Option<String>, folder: PathBuf) -> Self {
-        Self { pin: EncoderPin { base: Pin::new(name, commit), lora: None }, folder, adapter: None }
+    pub fn new(base: Pin, folder: PathBuf, feed: Option<Feed>) -> Self {
+        Self { pin: EncoderPin { base, lora: None, is_fed: feed.is_some() }, folder, feed, adapter: None }
     }
 
     /// Whether a new adapter can be trained over it.
@@ -72,16 +76,9 @@ impl Meanings {
     ) -> Result<Self> {
         let mut pin = source.pin.clone();
         let tuning = pin.lora.clone().filter(|_| keeps_adapter).map_or(Tuning::Frozen, Tuning::Lora);
-        let setup = Setup { tuning, adapter: source.adapter.as_ref(), seed, ..Setup::default() };
-        let encoder: AnyEncoder = match (Elmo::is_in(&source.folder), &pin.lora) {
-            (false, _) => Encoder::open(&source.folder, setup, backend)?.into(),
-            (true, None) => Elmo::open(&source.folder)?.into(),
-            (true, Some(_)) => {
-                return Err(anlam_nn::Error::Setting(
-                    "an ELMo stays frozen; leave out --tuned-epochs".into(),
-                ));
-            }
-        };
+        let (adapter, feed) = (source.adapter.as_ref(), source.feed.clone());
+        let setup = Setup { tuning, adapter, seed, feed, ..Setup::default() };
+        let encoder = AnyEncoder::open(&source.folder, setup, backend)?;
         pin.base = pin.base.checked(encoder.sample(), &source.folder)?;
         let groups = match &encoder {
             AnyEncoder::Elmo(_) => Vec::new(),
@@ -169,13 +166,13 @@ impl Meanings {
                 words.push(text.len()..text.len() + form.len());
                 text.push_str(form);
             }
-            let (pieces, mut piece_rows) = (encoder.tokenizer.pieces(&text)?, Vec::new());
+            let (pieces, mut piece_rows) = (encoder.tokenizer.pieces(&text, &words)?, Vec::new());
             for window in encoder.tokenizer.windows(&pieces.ids) {
                 piece_rows.extend(window.kept.clone().map(|place| (rows + place) as u32));
                 rows += window.ids.len();
                 windows.push(window);
             }
-            for own in words.into_iter().map(|bytes| &piece_rows[pieces.covering(bytes)]) {
+            for own in pieces.words.into_iter().map(|word| &piece_rows[word]) {
                 bags.push(
                     own.iter().copied(),
                     if self.sums_pieces { 1.0 } else { 1.0 / own.len().max(1) as f32 },

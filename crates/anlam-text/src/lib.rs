@@ -1,4 +1,7 @@
 //! Turkish casing, tokens, sentences, tweets, stems and diacritics.
+//!
+//! [`tokens`] and [`for_each_sentence`] give spans of the original text, and [`lower`] knows `I` from `İ`. A model
+//! stores its [`Preprocessing`], so that queries are read as its training text was.
 
 mod casing;
 mod characters;

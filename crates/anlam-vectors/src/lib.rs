@@ -1,4 +1,7 @@
 //! Word and document vectors: training, storage, foreign formats, search and scoring.
+//!
+//! [`Vectors`] is the one store, whether [`train`] made it or [`formats`] read it from word2vec, GloVe or fastText.
+//! It finds exact neighbours, and [`eval`] scores it. [`documents`] holds paragraph vectors.
 
 mod affixes;
 mod analogy_rule;

@@ -4,6 +4,13 @@ use std::path::Path;
 
 use anlam_io::{Bytes, ModelFile};
 
+use crate::BUNDLED_VECTORS;
+use crate::classify::BUNDLED_OFFENSIVE;
+use crate::tagging::{BUNDLED_ENTITIES, BUNDLED_TAGGER};
+
+/// The names of the models that come with anlam.
+pub const BUNDLED_MODELS: [&str; 4] = [BUNDLED_VECTORS, BUNDLED_TAGGER, BUNDLED_ENTITIES, BUNDLED_OFFENSIVE];
+
 /// Bytes on a cache line's boundary, as those of a mapped file are, so that no tensor has to be copied.
 #[repr(align(64))]
 pub(crate) struct Aligned<T: ?Sized>(pub T);

@@ -4,19 +4,20 @@ use std::path::Path;
 
 use anlam_eval::{Results, Score};
 
-use crate::Result;
+use crate::{BUNDLED_MODELS, Result};
 
-const BUNDLED_CARDS: [(&str, &str); 4] = [
-    ("turkish", include_str!("../models/turkish.md")),
-    ("tagger", include_str!("../models/tagger.md")),
-    ("entities", include_str!("../models/entities.md")),
-    ("offensive", include_str!("../models/offensive.md")),
+/// In the order of [`BUNDLED_MODELS`].
+const BUNDLED_CARDS: [&str; BUNDLED_MODELS.len()] = [
+    include_str!("../models/turkish.md"),
+    include_str!("../models/tagger.md"),
+    include_str!("../models/entities.md"),
+    include_str!("../models/offensive.md"),
 ];
 
 /// A model's card in Markdown: a bundled model's own, a folder's `README.md`, or the `.md` file beside a model file.
 pub fn card_text(model: &Path) -> Result<Option<String>> {
-    if let Some((_, card)) = BUNDLED_CARDS.iter().find(|(name, _)| model.as_os_str() == *name) {
-        return Ok(Some((*card).to_owned()));
+    if let Some(place) = BUNDLED_MODELS.iter().position(|name| model.as_os_str() == *name) {
+        return Ok(Some(BUNDLED_CARDS[place].to_owned()));
     }
     let path = if model.is_dir() { model.join("README.md") } else { model.with_extension("md") };
     Ok(path.is_file().then(|| anlam_io::input::read_text(&path, None)).transpose()?)

@@ -38,6 +38,18 @@ pub struct ConvertOptions {
     pub encoding: Option<String>,
 }
 
+impl ConvertOptions {
+    /// Fails if an option for word vectors was given for these other `models`.
+    pub(crate) fn refuse_for(&self, models: &str) -> Result<()> {
+        if self.to.is_some() || self.quantize || self.limit.is_some() {
+            return Err(Error::Usage(format!(
+                "--to, --quantize and --limit are for word vectors, not for {models}"
+            )));
+        }
+        Ok(())
+    }
+}
+
 /// What a conversion did.
 #[derive(Debug, Clone, Serialize)]
 pub struct Conversion {

@@ -47,10 +47,10 @@ pub struct DocumentsInfo {
     pub card: Card,
 }
 
-impl From<Documents> for DocumentsInfo {
-    fn from(model: Documents) -> Self {
+impl From<&Documents> for DocumentsInfo {
+    fn from(model: &Documents) -> Self {
         let (documents, terms, dim) = (model.rows().len(), model.known_terms(), model.dim());
-        Self { kind: anlam_vectors::documents::KIND, documents, terms, dim, card: model.card }
+        Self { kind: anlam_vectors::documents::KIND, documents, terms, dim, card: model.card.clone() }
     }
 }
 
@@ -66,9 +66,13 @@ pub struct ClassifierInfo {
     pub card: Card,
 }
 
-impl From<Classifier> for ClassifierInfo {
-    fn from(classifier: Classifier) -> Self {
-        Self { kind: anlam_classify::KIND, labels: classifier.labels().to_vec(), card: classifier.card }
+impl From<&Classifier> for ClassifierInfo {
+    fn from(classifier: &Classifier) -> Self {
+        Self {
+            kind: anlam_classify::KIND,
+            labels: classifier.labels().to_vec(),
+            card: classifier.card.clone(),
+        }
     }
 }
 
@@ -86,10 +90,10 @@ pub struct TaggerInfo {
     pub card: Card,
 }
 
-impl From<Tagger> for TaggerInfo {
-    fn from(tagger: Tagger) -> Self {
+impl From<&Tagger> for TaggerInfo {
+    fn from(tagger: &Tagger) -> Self {
         let entities = tagger.entity_types().map(str::to_owned).collect();
-        Self { kind: anlam_tag::KIND, predicts: tagger.outputs(), entities, card: tagger.card }
+        Self { kind: anlam_tag::KIND, predicts: tagger.outputs(), entities, card: tagger.card.clone() }
     }
 }
 
@@ -134,13 +138,13 @@ pub fn info(model: &Path, run: &Run) -> Result<ModelInfo> {
         return Ok(ModelInfo::Encoder(describe_encoder(model, run)?));
     }
     if is_tagger(model) {
-        return Ok(ModelInfo::Tagger(open_tagger(model, Default::default(), run)?.into()));
+        return Ok(ModelInfo::Tagger((&open_tagger(model, Default::default(), run)?).into()));
     }
     if is_documents(model) {
-        return Ok(ModelInfo::Documents(open_documents(model)?.into()));
+        return Ok(ModelInfo::Documents((&open_documents(model)?).into()));
     }
     if is_classifier(model) {
-        return Ok(ModelInfo::Classifier(open_classifier(model, Default::default(), run)?.into()));
+        return Ok(ModelInfo::Classifier((&open_classifier(model, Default::default(), run)?).into()));
     }
     let Loaded { vectors, format } = load_vectors(model, &ReadOptions::default(), run)?;
     let subwords = vectors.subwords();

@@ -1,4 +1,19 @@
 //! The toolkit for Turkish text: one function and one options type for each job.
+//!
+//! Each command of the `anlam` program is a function here, such as [`tagging::tag`] or [`train::train_vectors`].
+//! A job takes an [`io::Run`], which shows its progress and can cancel it. The models that jobs use can also be
+//! opened once and asked many times, and the [bundled ones](BUNDLED_MODELS) need no download:
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use anlam::io::Run;
+//! use anlam::tagging::{BUNDLED_TAGGER, Lemmatizer};
+//!
+//! let lemmatizer = Lemmatizer::new(Path::new(BUNDLED_TAGGER), None, Default::default(), &Run::default())?;
+//! assert_eq!(lemmatizer.apply(&["Çocuklar kitapları okudu"])?, ["çocuk kitap oku"]);
+//! # Ok::<(), anlam::Error>(())
+//! ```
 
 mod bundled;
 pub mod cards;
@@ -21,6 +36,7 @@ pub mod text;
 pub mod train;
 
 pub use anlam_classify::Classifier;
+pub use bundled::BUNDLED_MODELS;
 pub use error::{Error, Result};
 pub use open::{BUNDLED_VECTORS, open_vectors};
 pub use {

@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use anlam_io::{Checkpoint, ModelFile, ModelWriter, Run, Tensor, Unit};
 use anlam_kernels::dot;
-use anlam_nn::encoder::elmo::Elmo;
 use anlam_nn::encoder::{AnyEncoder, Embedder, Pin, Setup};
 use anlam_nn::ops::{Linear, dropout};
 use anlam_nn::train::Schedule;
@@ -43,10 +42,8 @@ struct Memory {
 
 impl FrozenEncoder {
     pub fn open(base: &BaseEncoder, backend: &Backend) -> Result<Self> {
-        let encoder: AnyEncoder = match Elmo::is_in(&base.folder) {
-            true => Elmo::open(&base.folder)?.into(),
-            false => base.open(Setup::default(), backend)?.0.into(),
-        };
+        let setup = Setup { feed: base.feed.clone(), ..Setup::default() };
+        let encoder = AnyEncoder::open(&base.folder, setup, backend)?;
         let pin = base.pin.checked(encoder.sample(), &base.folder)?;
         Ok(Self { encoder, pin, backend: backend.clone(), memory: Mutex::default() })
     }

@@ -13,7 +13,7 @@ pub(crate) use head::{FrozenEncoder, Head};
 pub(crate) use tuned::Tuned;
 
 /// With the classes' weights at this power, a rare label is chosen about where that raises macro F1.
-const BALANCE: f32 = 0.5;
+pub(crate) const BALANCE: f32 = 0.5;
 
 /// An encoder on this machine.
 #[derive(Clone)]
@@ -29,8 +29,7 @@ pub struct BaseEncoder {
 impl BaseEncoder {
     /// Opens it, and returns it with its pin.
     fn open(&self, setup: Setup, backend: &Backend) -> Result<(Encoder, Pin)> {
-        let mut encoder = Encoder::open(&self.folder, setup, backend)?;
-        encoder.tokenizer.feed.clone_from(&self.feed);
+        let encoder = Encoder::open(&self.folder, Setup { feed: self.feed.clone(), ..setup }, backend)?;
         let pin = self.pin.checked(encoder.sample(), &self.folder)?;
         Ok((encoder, pin))
     }

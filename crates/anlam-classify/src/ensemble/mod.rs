@@ -14,14 +14,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::calibration::HeldOut;
+use crate::encoders::BALANCE;
 use crate::trainer::Lesson;
 use crate::{Classifier, ClassifierOptions, Error, Result, Surroundings, Trainer};
 use forest::{Forest, Sample};
 pub use word_list::WordList;
 
 const FOLDS: usize = 5;
-/// With the classes' weights at this power, a rare label is chosen about where that raises macro F1.
-const BALANCE: f32 = 0.5;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header {

@@ -62,7 +62,7 @@ impl Command {
             }
             Self::Documents(mut options) => {
                 (options.seed, options.input.encoding) = (seed, encoding);
-                let info = DocumentsInfo::from(train_documents(&options, &context.run)?);
+                let info = DocumentsInfo::from(&train_documents(&options, &context.run)?);
                 context.run.note(format_args!(
                     "saved {} documents of {} dimensions to {}",
                     info.documents,
@@ -73,7 +73,7 @@ impl Command {
             }
             Self::Classifier(mut options) => {
                 (options.learning.seed, options.dataset.labelled.input.encoding) = (seed, encoding);
-                let info = ClassifierInfo::from(train_classifier(&options, &context.run)?);
+                let info = ClassifierInfo::from(&train_classifier(&options, &context.run)?);
                 context.run.note(format_args!(
                     "saved a classifier of {} labels to {}",
                     info.labels.len(),
@@ -103,7 +103,7 @@ impl Command {
                 (options.training.seed, options.encoding) = (seed, encoding);
                 let tagger = train_tagger(&options, &context.run)?;
                 context.run.note(format_args!("saved the tagger to {}", options.output.display()));
-                context.print(&TaggerInfo::from(tagger), |_| Ok(()))
+                context.print(&TaggerInfo::from(&tagger), |_| Ok(()))
             }
         }
     }

@@ -10,6 +10,7 @@ mod elmo;
 mod encoders;
 mod eval;
 mod eval_classifier;
+mod fed;
 mod fine_tuning;
 mod input;
 mod llm;

@@ -1,5 +1,5 @@
 //! `serve`: the API, and the guards around it. The pages and the real clients are tested by `.ci/explorer`.
 
 mod api;
-mod client;
+pub mod client;
 mod guards;

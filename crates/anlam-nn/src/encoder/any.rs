@@ -1,10 +1,11 @@
 //! A transformer or an ELMo, for the jobs that only read their states.
 
 use std::ops::Range;
+use std::path::Path;
 
 use super::elmo::{Elmo, ElmoEmbedder};
 use super::embed::TransformerEmbedder;
-use super::{Encoder, Pooling};
+use super::{Encoder, Pooling, Setup, Tuning};
 use crate::{Backend, Error, Result};
 
 /// A model that gives words their vectors in context.
@@ -20,13 +21,16 @@ impl From<Encoder> for AnyEncoder {
     }
 }
 
-impl From<Elmo> for AnyEncoder {
-    fn from(elmo: Elmo) -> Self {
-        Self::Elmo(elmo.into())
-    }
-}
-
 impl AnyEncoder {
+    /// Opens whichever is in `folder`. An ELMo takes nothing from the `setup`, and cannot be tuned.
+    pub fn open(folder: &Path, setup: Setup, backend: &Backend) -> Result<Self> {
+        match (Elmo::is_in(folder), &setup.tuning) {
+            (false, _) => Ok(Encoder::open(folder, setup, backend)?.into()),
+            (true, Tuning::Frozen) => Ok(Self::Elmo(Elmo::open(folder)?.into())),
+            (true, _) => Err(Error::Setting("an ELMo stays frozen; leave out --tuned-epochs".into())),
+        }
+    }
+
     /// The length of a word's vector.
     pub fn dim(&self) -> usize {
         match self {

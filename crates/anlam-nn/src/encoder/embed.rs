@@ -14,10 +14,19 @@ pub(super) struct TransformerEmbedder<'a> {
     backend: &'a Backend,
     layer: usize,
     pooling: Option<Pooling>,
-    recipe: Recipe,
+    /// The model's own way, unless a layer or a pooling was chosen.
+    recipe: Option<&'a Recipe>,
 }
 
 impl Encoder {
+    fn recipe(&self) -> Result<&Recipe> {
+        if let Some(recipe) = self.recipe.get() {
+            return Ok(recipe);
+        }
+        let recipe = Recipe::read(&self.folder, self.config.hidden)?;
+        Ok(self.recipe.get_or_init(|| recipe))
+    }
+
     /// Runs the windows of some texts, and returns what `read` makes of each window's states at `layers`. Those
     /// come with a row for each token, and the layers side by side.
     pub fn read_windows<T: Send>(
@@ -52,16 +61,12 @@ impl<'a> TransformerEmbedder<'a> {
         pooling: Option<Pooling>,
     ) -> Result<Self> {
         let is_own_way = layer == encoder.config.layers && pooling.is_none();
-        let recipe = if is_own_way {
-            Recipe::read(&encoder.folder, encoder.config.hidden)?
-        } else {
-            Recipe::default()
-        };
+        let recipe = is_own_way.then(|| encoder.recipe()).transpose()?;
         Ok(Self { encoder, backend, layer, pooling, recipe })
     }
 
     pub fn text_dim(&self) -> usize {
-        self.recipe.dim().unwrap_or(self.encoder.config.hidden)
+        self.recipe.and_then(Recipe::dim).unwrap_or(self.encoder.config.hidden)
     }
 
     /// All the windows of texts with these ids, and which of them belong to each text.
@@ -75,7 +80,7 @@ impl<'a> TransformerEmbedder<'a> {
         let ids: Vec<_> =
             texts.par_iter().map(|text| self.encoder.tokenizer.fed_ids(text)).collect::<Result<_>>()?;
         let ((windows, owners), hidden) = (self.cut(ids.iter()), self.encoder.config.hidden);
-        let pooling = self.pooling.unwrap_or(self.recipe.pooling);
+        let pooling = self.pooling.or(self.recipe.map(|recipe| recipe.pooling)).unwrap_or_default();
         let ends: Vec<_> = owners
             .iter()
             .flat_map(|own| own.clone().map(move |index| [index == own.start, index + 1 == own.end]))
@@ -100,12 +105,13 @@ impl<'a> TransformerEmbedder<'a> {
             pools.by_ref().take(own.len()).for_each(|part| pool.merge(part));
             pooled.extend(pool.finish());
         }
-        self.recipe.finish(&mut Pass::inference(self.backend), Matrix::new(pooled, hidden))
+        let Some(recipe) = self.recipe else { return Ok(pooled) };
+        recipe.finish(&mut Pass::inference(self.backend), Matrix::new(pooled, hidden))
     }
 
     pub fn words(&self, texts: &[&str], words: &[Vec<Range<usize>>]) -> Result<Vec<f32>> {
-        let pieces: Vec<Pieces> =
-            texts.par_iter().map(|text| self.encoder.tokenizer.pieces(text)).collect::<Result<_>>()?;
+        let cut = |(text, words): (&&str, &Vec<_>)| self.encoder.tokenizer.pieces(text, words);
+        let pieces: Vec<Pieces> = texts.par_iter().zip(words).map(cut).collect::<Result<_>>()?;
         let ((windows, owners), hidden) =
             (self.cut(pieces.iter().map(|pieces| &pieces.ids)), self.encoder.config.hidden);
         let keep = |index: usize, states: &[f32]| {
@@ -113,18 +119,11 @@ impl<'a> TransformerEmbedder<'a> {
         };
         let kept = self.encoder.read_windows(self.backend, &windows, &[self.layer], keep)?;
         let (pooling, mut vectors) = (self.pooling.unwrap_or_default(), Vec::new());
-        for ((pieces, own), words) in pieces.iter().zip(owners.iter()).zip(words) {
+        for (pieces, own) in pieces.iter().zip(owners.iter()) {
             let states: Vec<&[f32]> =
                 kept[own].iter().flat_map(|states| states.chunks_exact(hidden)).collect();
-            for word in words {
-                let (mut pool, limit) =
-                    (Pool::new(pooling, hidden), if pooling == Pooling::Cls { 1 } else { usize::MAX });
-                states[pieces.covering(word.clone())]
-                    .iter()
-                    .take(limit)
-                    .for_each(|state| pool.add(state, 1.0));
-                vectors.extend(pool.finish());
-            }
+            vectors
+                .extend(pieces.words.iter().flat_map(|word| pooling.of_word(&states[word.clone()], hidden)));
         }
         Ok(vectors)
     }

@@ -25,7 +25,12 @@ impl Encoder {
             .mask()
             .ok_or_else(|| Error::content(&self.folder, "its tokenizer has no mask token"))?;
         let text = GAPS.iter().fold(text.to_owned(), |text, gap| text.replace(gap, mask));
-        let mut windows = self.tokenizer.windows(&self.tokenizer.pieces(&text)?.ids);
+        let ids = self.tokenizer.fed_ids(&text)?;
+        if ids.iter().filter(|&&id| id == mask_id).count() < text.matches(mask).count() {
+            let problem = "this model never sees inside a mention or an address; put a space before the gap";
+            return Err(Error::Setting(problem.into()));
+        }
+        let mut windows = self.tokenizer.windows(&ids);
         windows.retain(|window| window.ids[window.kept.clone()].contains(&mask_id));
         if windows.is_empty() {
             return Err(Error::Setting(format!("the text has no gap to fill; write one as {}", GAPS[0])));

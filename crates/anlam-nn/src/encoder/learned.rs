@@ -7,6 +7,7 @@ use anlam_io::{ModelFile, ModelWriter};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::save::stored;
 use super::{Adapter, Encoder, LoraSettings, Purpose};
 use crate::{Result, Source, Stored};
 
@@ -42,11 +43,8 @@ impl Source for Learned {
 impl Learned {
     /// The weights of `encoder` that training may change, as they are now.
     pub fn of_encoder(encoder: &Encoder) -> Result<Self> {
-        let mut tensors = BTreeMap::new();
-        for weight in encoder.weights().iter().filter(|weight| weight.learns()) {
-            let stored = Stored { shape: weight.shape().to_vec(), values: weight.matrix().to_floats()? };
-            tensors.insert(weight.name().to_owned(), stored);
-        }
+        let tensors =
+            stored(encoder.weights().iter().filter(|weight| weight.learns()))?.into_iter().collect();
         Ok(Self { lora: encoder.lora.clone(), tensors, ..Self::default() })
     }
 

@@ -7,6 +7,7 @@ mod config;
 pub mod elmo;
 mod embed;
 mod family;
+mod feed;
 mod fill_mask;
 mod fine_tune;
 mod head;
@@ -25,6 +26,7 @@ mod vocabulary;
 mod windows;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -35,6 +37,7 @@ pub use adapter::{Adapter, LoraSettings};
 pub use any::{AnyEncoder, Embedder};
 use body::Body;
 pub use config::Config;
+pub use feed::Feed;
 pub use fill_mask::Filler;
 pub use fine_tune::{FineTuning, Labelled};
 use head::Head;
@@ -44,9 +47,10 @@ pub use learned::{Learned, LearnedHeader};
 use parts::{Layered, Parts};
 pub use pin::Pin;
 pub use pooling::Pooling;
+use pooling::Recipe;
 pub use save::{is_model_file, wanted_files};
 use tensors::Tensors;
-pub use tokenizer::{Feed, Pieces, Tokenizer};
+pub use tokenizer::{Pieces, Tokenizer};
 pub use windows::{Batch, Window};
 
 /// Which weights training may change.
@@ -77,6 +81,8 @@ pub struct Setup<'a> {
     pub adapter: Option<&'a Adapter>,
     /// Decides how new weights start.
     pub seed: u64,
+    /// What every text goes through before the tokenizer.
+    pub feed: Option<Feed>,
 }
 
 /// An encoder with its tokenizer and, if one was asked for, a head.
@@ -95,6 +101,8 @@ pub struct Encoder {
     lora: Option<LoraSettings>,
     /// Holds the folder of a new model, which has no weights there.
     scratch: Option<tempfile::TempDir>,
+    /// Read when a text's vector is first wanted, since no other job should fail on it.
+    recipe: OnceLock<Recipe>,
 }
 
 impl Encoder {
@@ -108,13 +116,28 @@ impl Encoder {
             Ok(built)
         };
         let (tokenizer, network) = rayon::join(|| Tokenizer::open(folder, &config), network);
-        let ((body, head, labels, weights, sample), tokenizer) = (network?, tokenizer?);
+        let ((body, head, labels, weights, sample), mut tokenizer) = (network?, tokenizer?);
+        tokenizer.feed.clone_from(&setup.feed);
         let lora = match setup.tuning {
             Tuning::Lora(new) => Some(setup.adapter.map_or(new, |adapter| adapter.settings.clone())),
             _ => None,
         };
-        let folder = folder.to_owned();
-        Ok(Self { config, tokenizer, folder, body, head, labels, weights, sample, lora, scratch: None })
+        let (folder, recipe) = (folder.to_owned(), OnceLock::new());
+        let mut encoder = Self {
+            config,
+            tokenizer,
+            folder,
+            body,
+            head,
+            labels,
+            weights,
+            sample,
+            lora,
+            scratch: None,
+            recipe,
+        };
+        setup.feed.inspect(|feed| encoder.name_feed(feed.name));
+        Ok(encoder)
     }
 
     fn read(folder: &Path) -> Result<(Config, Tensors)> {

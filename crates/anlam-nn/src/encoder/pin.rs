@@ -1,6 +1,6 @@
 //! How a model's file names the encoder under it, which is far too large to copy.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,12 @@ impl Pin {
     pub fn short_name(&self) -> &str {
         let folder = Path::new(&self.name).file_name().and_then(|name| name.to_str());
         folder.filter(|_| self.commit.is_none()).unwrap_or(&self.name)
+    }
+
+    /// The folder of one that is not from the hub: where it was, or else beside the `model` that names it.
+    pub fn local_folder(&self, model: &Path) -> Option<PathBuf> {
+        let places = [PathBuf::from(&self.name), model.with_file_name(self.short_name())];
+        places.into_iter().find(|folder| self.commit.is_none() && folder.is_dir())
     }
 
     /// The pin of the encoder in `folder`, with this `sample` of its weights. Fails if it is not the one that was pinned.

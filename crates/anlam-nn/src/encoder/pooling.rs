@@ -59,6 +59,15 @@ impl Pool {
     }
 }
 
+impl Pooling {
+    /// One vector for a word, from the `states` of its pieces.
+    pub(super) fn of_word(self, states: &[&[f32]], dim: usize) -> impl Iterator<Item = f32> + use<> {
+        let (mut pool, limit) = (Pool::new(self, dim), if self == Self::Cls { 1 } else { usize::MAX });
+        states.iter().take(limit).for_each(|state| pool.add(state, 1.0));
+        pool.finish()
+    }
+}
+
 #[derive(Deserialize)]
 struct Module {
     path: PathBuf,

@@ -2,24 +2,20 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 use anlam_io::input::read_text;
 use tokenizers::NormalizerWrapper;
 use tokenizers::normalizers::{Lowercase, Sequence};
 
 use super::Config;
+use super::feed::{Feed, follow};
 use super::json::Settings;
 use super::vocabulary::{self, BERT_TOKENS, ROBERTA_TOKENS, special_tokens};
 use crate::{Error, Result};
 
-/// What a model's makers did to a text before its tokenizer saw it.
-pub type Feed = Arc<dyn Fn(&str) -> String + Send + Sync>;
-
 /// Cuts text into an encoder's tokens.
 pub struct Tokenizer {
-    /// Rewrites a whole text for [`Self::fed_ids`].
-    pub feed: Option<Feed>,
+    pub(super) feed: Option<Feed>,
     inner: tokenizers::Tokenizer,
     /// The special tokens before and after a sequence.
     pub(super) frame: [Vec<u32>; 2],
@@ -29,20 +25,18 @@ pub struct Tokenizer {
 }
 
 /// A text's tokens, without special ones.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Pieces {
     /// Their ids.
     pub ids: Vec<u32>,
-    /// The bytes of the text that each one stands for.
-    pub offsets: Vec<(usize, usize)>,
+    /// Which of them belong to each word.
+    pub words: Vec<Range<usize>>,
 }
 
-impl Pieces {
-    /// The pieces that overlap these bytes of the text.
-    pub fn covering(&self, bytes: Range<usize>) -> Range<usize> {
-        let first = self.offsets.partition_point(|piece| piece.1 <= bytes.start);
-        first..first + self.offsets[first..].partition_point(|piece| piece.0 < bytes.end)
-    }
+/// Of some stretches of a text, in order, those that overlap these `bytes`.
+pub(super) fn covering(stretches: &[(usize, usize)], bytes: Range<usize>) -> Range<usize> {
+    let first = stretches.partition_point(|stretch| stretch.1 <= bytes.start);
+    first..first + stretches[first..].partition_point(|stretch| stretch.0 < bytes.end)
 }
 
 impl Tokenizer {
@@ -80,16 +74,20 @@ impl Tokenizer {
         Ok(tokenizer)
     }
 
-    /// The tokens of `text`, however many.
-    pub fn pieces(&self, text: &str) -> Result<Pieces> {
+    /// As [`Self::fed_ids`], with the tokens of each of `words`, which are ranges of the text's bytes.
+    pub fn pieces(&self, text: &str, words: &[Range<usize>]) -> Result<Pieces> {
+        let fed = self.feed.as_ref().map(|feed| follow(feed, text, words));
+        let (text, words) = fed.as_ref().map_or((text, words), |(text, words)| (text, words));
         let encoding = self.inner.encode(text, false).map_err(failed)?;
-        let ids = encoding.get_ids().iter().map(|&id| vocabulary::listed(id)).collect();
-        Ok(Pieces { ids, offsets: encoding.get_offsets().to_vec() })
+        Ok(Pieces {
+            ids: encoding.get_ids().iter().map(|&id| vocabulary::listed(id)).collect(),
+            words: words.iter().map(|word| covering(encoding.get_offsets(), word.clone())).collect(),
+        })
     }
 
-    /// The tokens of `text` as the model's makers would have fed it. They point at nothing, since it is rewritten.
+    /// The tokens of `text`, however many, as the model's makers would have fed it.
     pub fn fed_ids(&self, text: &str) -> Result<Vec<u32>> {
-        let fed = self.feed.as_ref().map(|feed| feed(text));
+        let fed = self.feed.as_ref().map(|feed| (feed.rewrite)(text));
         let encoding = self.inner.encode_fast(fed.as_deref().unwrap_or(text), false).map_err(failed)?;
         Ok(encoding.get_ids().iter().map(|&id| vocabulary::listed(id)).collect())
     }

@@ -1,7 +1,10 @@
 //! Tags, lemmas and substitutes.
 
+use std::ops::Range;
+
 use anlam::nn::encoder::{AnyEncoder, Pooling};
 use anlam::query::{Replaceable, Substituter};
+use anlam::tagging::{JsonEntity, JsonSentence, JsonToken};
 use axum::extract::State;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
@@ -10,26 +13,25 @@ use utoipa::ToSchema;
 use super::request::{Body, TextsRequest, count, within};
 use super::{Batch, work};
 use crate::app::Shared;
-use crate::failure::{Failure, Result, failed};
+use crate::failure::{Result, failed};
 use crate::limits;
 use crate::shelf::{Job, Model};
 
 /// A text as `anlam tag --json` gives it. Places count Unicode characters from the text's start.
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 struct Tagged {
     sentences: Vec<Sentence>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 struct Sentence {
     start: usize,
     end: usize,
     tokens: Vec<Token>,
-    #[serde(default)]
     entities: Vec<Entity>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 struct Token {
     text: String,
     start: usize,
@@ -38,7 +40,7 @@ struct Token {
     words: Vec<TaggedWord>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 struct TaggedWord {
     form: String,
     lemma: Option<String>,
@@ -46,7 +48,7 @@ struct TaggedWord {
     feats: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 struct Entity {
     text: String,
     label: String,
@@ -54,6 +56,23 @@ struct Entity {
     end: usize,
     /// Its first token, and the one after its last.
     tokens: [usize; 2],
+}
+
+impl From<JsonSentence<'_>> for Sentence {
+    fn from(JsonSentence { place, tokens, entities }: JsonSentence) -> Self {
+        let word = |anlam::tag::Word { form, lemma, upos, feats }| TaggedWord { form, lemma, upos, feats };
+        let token = |JsonToken { text, place, words }| {
+            let Range { start, end } = place.unwrap_or_default();
+            Token { text: text.into(), start, end, words: words.iter().cloned().map(word).collect() }
+        };
+        let entity = |JsonEntity { text, label, place, tokens }| {
+            let Range { start, end } = place.unwrap_or_default();
+            Entity { text, label: label.into(), start, end, tokens }
+        };
+        let Range { start, end } = place.unwrap_or_default();
+        let entities = entities.into_iter().flatten().map(entity).collect();
+        Self { start, end, tokens: tokens.into_iter().map(token).collect(), entities }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -93,9 +112,11 @@ pub async fn tag(State(app): Shared, Body(asked): Body<TextsRequest>) -> Result<
     let entry = app.shelf.find(asked.model.as_deref(), Job::Tag)?;
     work(app, move |_, _| {
         let Model::Tagger(taggers, _) = &entry.model else { unreachable!("only taggers tag") };
-        let rows = taggers.json_rows(&asked.texts.checked()?, 1)?;
-        let results = rows.iter().map(|row| serde_json::from_str::<Tagged>(row).map_err(Failure::internal));
-        Ok(Batch { model: entry.name().into(), results: results.collect::<Result<_>>()? })
+        let mut results = Vec::new();
+        taggers.each_row(asked.texts.checked()?.into_iter(), 1, |row| {
+            results.push(Tagged { sentences: row.sentences().into_iter().map(Sentence::from).collect() });
+        })?;
+        Ok(Batch { model: entry.name().into(), results })
     })
     .await
 }

@@ -1,89 +1,73 @@
 //! From the command's arguments to loaded models.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anlam::cards::{bundled_scores, card_text};
-use anlam::classify::{BUNDLED_OFFENSIVE, is_classifier, open_classifier};
-use anlam::documents::{is_documents, open_documents};
-use anlam::encoders::{Located, is_encoder};
+use anlam::encoders::is_encoder;
 use anlam::eval::{Report, Score};
-use anlam::info::{ModelInfo, info};
-use anlam::io::Run;
-use anlam::nn::BackendOptions;
-use anlam::nn::encoder::Purpose;
-use anlam::query::{Completions, Tiers};
-use anlam::tagging::{BUNDLED_ENTITIES, BUNDLED_TAGGER, Lemmatizer, Taggers, is_tagger, open_tagger};
-use anlam::vectors::{Card, source_name};
-use anlam::{BUNDLED_VECTORS, Error, Result, open_vectors};
+use anlam::io::{Compression, Run};
+use anlam::tag::{Outputs, Tagger};
+use anlam::tagging::{BUNDLED_ENTITIES, BUNDLED_TAGGER, open_tagger};
+use anlam::vectors::source_name;
+use anlam::{BUNDLED_MODELS, BUNDLED_VECTORS, Error, Result, open_vectors};
 
-use super::description::Facts;
-use super::{Description, Entry, Model, Shelf, WordModel};
+use super::load::load;
+use super::{Description, Entry, Model, Shelf};
 use crate::ServeOptions;
 
-const BUNDLED: [&str; 4] = [BUNDLED_VECTORS, BUNDLED_TAGGER, BUNDLED_ENTITIES, BUNDLED_OFFENSIVE];
+type Predicts = fn(Outputs) -> bool;
+const TAGS_WORDS: Predicts = |outputs| outputs.upos || outputs.lemmas;
+const FINDS_ENTITIES: Predicts = |outputs| outputs.entities;
 
 impl Shelf {
     pub fn open(options: &ServeOptions, run: &Run) -> Result<Self> {
-        let paths = if options.models.is_empty() {
-            BUNDLED.map(PathBuf::from).into()
+        let mut paths = if options.models.is_empty() {
+            BUNDLED_MODELS.map(PathBuf::from).into()
         } else {
             options.models.clone()
         };
         refuse_namesakes(&paths)?;
-        let mut models: Vec<_> =
-            paths.into_iter().map(|path| Ok((look_at(&path, run)?, path))).collect::<Result<_>>()?;
+        let entry = |path: &Path| -> Result<Entry> {
+            let ((model, facts), card) = (load(path, options.backend, run)?, card_text(path)?);
+            let description = Description::new(name_of(path), model.jobs(), card.is_some(), facts);
+            Ok(Entry { description, card, model })
+        };
+        let mut entries = paths.iter().map(|path| entry(path)).collect::<Result<Vec<_>>>()?;
         // Sentences are always tagged, so the bundled taggers stand in for those that were not given.
-        for (bundled, is_given) in [
-            (BUNDLED_TAGGER, tags_words as fn(&Option<ModelInfo>) -> bool),
-            (BUNDLED_ENTITIES, finds_entities),
-        ] {
-            if !models.iter().any(|(info, path)| is_given(info) || name_of(path) == bundled) {
-                models.push((look_at(Path::new(bundled), run)?, bundled.into()));
+        for (bundled, predicts) in [(BUNDLED_TAGGER, TAGS_WORDS), (BUNDLED_ENTITIES, FINDS_ENTITIES)] {
+            if !entries.iter().any(|entry| entry.tagger(predicts).is_some() || entry.name() == bundled) {
+                entries.push(entry(Path::new(bundled))?);
+                paths.push(bundled.into());
             }
         }
-        let entities = models.iter().find(|(info, _)| finds_entities(info)).map(|(_, path)| path.as_path());
-        let entry = |(info, path): &(Option<ModelInfo>, PathBuf)| {
-            run.check()?;
-            let (model, facts) = match info {
-                None => load_words(path, run)?,
-                Some(info) => {
-                    let facts = serde_json::to_value(info).and_then(serde_json::from_value);
-                    (
-                        load(path, info, entities, options.backend, run)?,
-                        facts.map_err(|error| fault(path, error))?,
-                    )
-                }
-            };
-            let card = card_text(path)?;
-            let description = Description::new(name_of(path), model.jobs(), card.is_some(), facts);
-            Ok(Entry { description, card, model }.into())
+        let entities = entries.iter().find_map(|entry| entry.tagger(FINDS_ENTITIES));
+        for entry in &mut entries {
+            if let Model::Tagger(taggers, _) = &mut entry.model {
+                taggers.entities = entities.clone().filter(|_| !taggers.tagger.outputs().entities);
+            }
+        }
+        let bundled = paths.iter().position(|path| path.as_os_str() == BUNDLED_TAGGER);
+        let reader = match bundled.and_then(|place| entries[place].tagger(TAGS_WORDS)) {
+            Some(tagger) => tagger,
+            None => open_tagger(Path::new(BUNDLED_TAGGER), options.backend, run)?.into(),
         };
         Ok(Self {
-            scores: scores(models.iter().map(|(_, path)| path.as_path()).collect(), &options.results, run)?,
-            entries: models.iter().map(entry).collect::<Result<_>>()?,
+            scores: scores(&paths, &options.results, run)?,
+            entries: entries.into_iter().map(Arc::new).collect(),
             backend: options.backend.open()?,
-            reader: open_tagger(Path::new(BUNDLED_TAGGER), options.backend, run)?,
+            reader,
             proposer: open_vectors(Path::new(BUNDLED_VECTORS), run)?,
         })
     }
 }
 
-fn fault(path: &Path, problem: impl std::fmt::Display) -> Error {
-    anlam::io::Error::content(path, problem).into()
-}
-
-/// What a model is, unless it is word vectors: a foreign file of those would have to be read in full.
-fn look_at(path: &Path, run: &Run) -> Result<Option<ModelInfo>> {
-    let is_other = is_encoder(path) || is_tagger(path) || is_classifier(path) || is_documents(path);
-    is_other.then(|| info(path, run)).transpose()
-}
-
-fn tags_words(info: &Option<ModelInfo>) -> bool {
-    matches!(info, Some(ModelInfo::Tagger(tagger)) if tagger.predicts.upos || tagger.predicts.lemmas)
-}
-
-fn finds_entities(info: &Option<ModelInfo>) -> bool {
-    matches!(info, Some(ModelInfo::Tagger(tagger)) if tagger.predicts.entities)
+impl Entry {
+    /// Its tagger, if it is one that `predicts` what is wanted.
+    fn tagger(&self, predicts: Predicts) -> Option<Arc<Tagger>> {
+        let Model::Tagger(taggers, _) = &self.model else { return None };
+        predicts(taggers.tagger.outputs()).then(|| taggers.tagger.clone())
+    }
 }
 
 /// A file's stem, also under a compression's ending; a folder's name; or a hub model's, without its owner.
@@ -92,9 +76,7 @@ fn name_of(path: &Path) -> String {
         let name = source_name(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
         return name.split('@').next().unwrap_or_default().to_owned();
     }
-    let is_packed =
-        path.extension().is_some_and(|ending| ["gz", "zst", "xz", "bz2"].iter().any(|it| ending == *it));
-    let unpacked = if is_packed { path.with_extension("") } else { path.into() };
+    let unpacked = if Compression::named_by(path).is_some() { path.with_extension("") } else { path.into() };
     unpacked.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
@@ -110,51 +92,8 @@ fn refuse_namesakes(paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn load_words(path: &Path, run: &Run) -> Result<(Model, Facts)> {
-    let vectors = open_vectors(path, run)?;
-    vectors.check_finite().map_err(|error| fault(path, error))?;
-    vectors.prepare_search();
-    let (vocabulary, Card { settings, sources, .. }) = (vectors.vocabulary(), vectors.card.clone());
-    let (words, dim) = (Some(vocabulary.len()), Some(vectors.dim()));
-    let facts = Facts { kind: "vectors".into(), words, dim, settings, sources, ..Facts::default() };
-    let (completions, tiers) = (Completions::new(vocabulary), Tiers::new(vocabulary));
-    Ok((Model::Words(WordModel { vectors, completions, tiers, batcher: Default::default() }.into()), facts))
-}
-
-fn load(
-    path: &Path,
-    info: &ModelInfo,
-    entities: Option<&Path>,
-    backend: BackendOptions,
-    run: &Run,
-) -> Result<Model> {
-    let classifier = || Ok::<_, Error>(Model::Classifier(open_classifier(path, backend, run)?.into()));
-    Ok(match info {
-        ModelInfo::Tagger(tagger) => {
-            let open = |path| open_tagger(path, backend, run);
-            let entities = entities.filter(|_| !tagger.predicts.entities).map(open).transpose()?;
-            let lemmatizer =
-                tagger.predicts.lemmas.then(|| Lemmatizer::new(path, None, backend, run)).transpose()?;
-            Model::Tagger(Taggers::new(open(path)?, entities).into(), lemmatizer.map(Box::new))
-        }
-        ModelInfo::Classifier(_) => classifier()?,
-        ModelInfo::Documents(_) => Model::Documents(open_documents(path)?.into()),
-        ModelInfo::Encoder(_) => {
-            let (located, backend) = (Located::find(path, run)?, backend.open()?);
-            match located.purpose()? {
-                Purpose::Texts => classifier()?,
-                purpose @ Purpose::MaskedTokens => {
-                    Model::Encoder(located.open(purpose, &backend)?.into(), true)
-                }
-                Purpose::States | Purpose::Tokens => Model::Encoder(located.open_any(&backend)?, false),
-            }
-        }
-        _ => return Err(fault(path, "this kind of model has nothing to serve")),
-    })
-}
-
 /// The overall scores in `results`, and those of the bundled models among `models`.
-fn scores(models: Vec<&Path>, results: &[PathBuf], run: &Run) -> Result<Vec<Score>> {
+fn scores(models: &[PathBuf], results: &[PathBuf], run: &Run) -> Result<Vec<Score>> {
     let mut scores = bundled_scores();
     scores.retain(|score| models.iter().any(|model| model.as_os_str() == score.model.as_str()));
     if !results.is_empty() {

@@ -61,8 +61,8 @@ fn every_weight_of_every_method_gets_a_gradient_in_both_forms() {
         let vectors =
             Vectors::new(Vocabulary::new(["ev", "kitap", "okudu"], Vec::new()), table, None, Card::default());
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../anlam-nn/tests/tiny/bert");
-        let encoder =
-            (options.method == Method::Context).then(|| TaggerEncoder::new("tiny".into(), None, folder));
+        let encoder = (options.method == Method::Context)
+            .then(|| TaggerEncoder::new(anlam_nn::encoder::Pin::new("tiny".into(), None), folder, None));
         let training = Training {
             treebanks: vec![sentences()],
             dev: &[],

@@ -21,10 +21,18 @@ pub use anlam_classify::{ClassifierOptions, Method, Prediction, Reason, Targets}
 pub use evaluate::{EvalClassifierOptions, eval_classifier};
 pub use learning::LearningOptions;
 pub use llm::{Language, LlmError, LlmOptions, Usage};
-pub use open::{BUNDLED_OFFENSIVE, SENTIMENT, convert_classifier, is_classifier, open_classifier};
+pub use open::{
+    BUNDLED_OFFENSIVE, SENTIMENT, convert_classifier, foreign_classifier, is_classifier, open_classifier,
+};
+pub use output::{TAKEN_PREFIX, explanation};
 pub use predict::{ClassifyOptions, classify};
 pub(crate) use probe::TextProbe;
 pub use train::{TrainClassifierOptions, train_classifier};
+
+/// The usual names of the three sentiments, in lower-case ASCII.
+pub(crate) const POSITIVE: &str = "olumlu pozitif positive";
+pub(crate) const NEUTRAL: &str = "notr tarafsiz neutral";
+pub(crate) const NEGATIVE: &str = "olumsuz negatif negative";
 
 /// How to read labelled texts.
 #[derive(Debug, Clone, Default, clap::Args)]

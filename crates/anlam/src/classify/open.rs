@@ -4,16 +4,16 @@ use std::path::Path;
 
 use anlam_classify::{BaseEncoder, Classifier, KIND, Surroundings};
 use anlam_io::Run;
-use anlam_nn::BackendOptions;
 use anlam_nn::encoder::{Learned, Pin, Purpose};
+use anlam_nn::{Backend, BackendOptions};
 
+use crate::Result;
 use crate::bundled::bundled;
 use crate::convert::ConvertOptions;
 use crate::encoders::{Located, is_encoder, turkishbertweet};
 use crate::info::ClassifierInfo;
 use crate::open::{model_file, model_kind};
 use crate::tagging::Lemmatizer;
-use crate::{Error, Result};
 
 /// The name of the classifier of offensive language that comes with anlam. A file of this name is `./offensive`.
 pub const BUNDLED_OFFENSIVE: &str = "offensive";
@@ -54,19 +54,20 @@ fn open_foreign(model: &Path, backend: BackendOptions, run: &Run) -> Result<Clas
             "this encoder has no head that labels texts; `anlam train classifier --method lora` trains one";
         return Err(anlam_io::Error::content(model, problem).into());
     }
+    foreign_classifier(&located, &backend.open()?)
+}
+
+/// Opens an encoder whose head labels texts.
+pub fn foreign_classifier(located: &Located, backend: &Backend) -> Result<Classifier> {
     let learned = located.adapter.as_ref().map(Learned::of_adapter).transpose()?.unwrap_or_default();
     let labels = located.adapter.as_ref().map_or(&[][..], |adapter| &adapter.labels);
-    Ok(Classifier::foreign(base_encoder(&located, located.pin()?)?, learned, labels, &backend.open()?)?)
+    Ok(Classifier::foreign(base_encoder(located, located.pin()?)?, learned, labels, backend)?)
 }
 
 /// Writes a `lora` classifier as a PEFT adapter's folder, or a `full` one as a folder for `transformers`.
 pub fn convert_classifier(options: &ConvertOptions, run: &Run) -> Result<ClassifierInfo> {
-    if options.to.is_some() || options.quantize || options.limit.is_some() {
-        return Err(Error::Usage(
-            "--to, --quantize and --limit are for word vectors, not for classifiers".into(),
-        ));
-    }
+    options.refuse_for("classifiers")?;
     let classifier = open_classifier(&options.input, BackendOptions::default(), run)?;
     run.guarded(|| classifier.export(&options.input, &options.output, options.force))?;
-    Ok(classifier.into())
+    Ok((&classifier).into())
 }

@@ -7,6 +7,14 @@ use serde_json::{Map, Value};
 
 use super::ClassifyOptions;
 
+/// What goes before the names of the new columns, if the table has such names already.
+pub const TAKEN_PREFIX: &str = "predicted_";
+
+/// The reasons for a decision, as one cell of a table.
+pub fn explanation(reasons: &[Reason]) -> String {
+    reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join(" | ")
+}
+
 /// All that is said of one text.
 pub(super) struct Answer {
     pub prediction: Prediction,
@@ -73,11 +81,7 @@ impl Shown<'_> {
                 }
             }
             cells.extend(prediction.probabilities.iter().filter(|_| self.options.all).copied().map(number));
-            cells.extend(
-                reasons.iter().map(|reasons| {
-                    reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join(" | ").into()
-                }),
-            );
+            cells.extend(reasons.iter().map(|reasons| explanation(reasons).into()));
         }
         cells
     }

@@ -7,14 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anlam_io::Run;
 use anlam_io::input::{Inputs, TextBlock};
 
-use super::output::{Answer, Shown};
+use super::output::{Answer, Shown, TAKEN_PREFIX};
 use super::{LlmOptions, Usage, llm, open_classifier};
+use crate::Result;
 use crate::text::{Added, RowOptions};
-use crate::{Error, Result};
-
-/// Little enough that a slow method's rows are soon written.
-const BLOCK_BYTES: usize = 128 << 10;
-const ENCODER_BLOCK_BYTES: usize = 8 << 10;
 
 /// What to classify, and what to say of it.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -32,7 +28,7 @@ pub struct ClassifyOptions {
     #[arg(long)]
     pub all: bool,
     /// Give no label where its probability is below this
-    #[arg(long, value_name = "P", default_value_t = 0.0)]
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
     pub threshold: f32,
     /// Give the words behind each decision, or for neighbors the texts that voted
     #[arg(long)]
@@ -48,6 +44,10 @@ pub struct ClassifyOptions {
     pub json: bool,
 }
 
+fn probability(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("it is a probability, from 0 to 1")
+}
+
 /// Writes each row's label and its probability to the output file, or to `out` if there is none.
 /// A dry run for a chat model writes nothing, and returns its estimate.
 pub fn classify(
@@ -55,15 +55,11 @@ pub fn classify(
     run: &Run,
     out: &mut (impl Write + Send),
 ) -> Result<Option<Usage>> {
-    if !(0.0..=1.0).contains(&options.threshold) {
-        return Err(Error::Usage("--threshold is a probability, from 0 to 1".into()));
-    }
     let Some(model) = &options.model else { return run.guarded(|| llm::classify_rows(options, run, out)) };
     let inputs = Inputs::resolve(&options.rows.files)?;
     options.rows.refuse_overwriting([model].into_iter())?;
     let (classifier, abstained) = (open_classifier(model, options.backend, run)?, AtomicU64::new(0));
-    let inputs =
-        inputs.with_block_bytes(if classifier.is_slow() { ENCODER_BLOCK_BYTES } else { BLOCK_BYTES });
+    let inputs = inputs.with_block_bytes(classifier.block_bytes(options.explain));
     let answer = |texts: &[&str]| -> Result<Vec<_>> {
         let answer = |(prediction, text): (super::Prediction, &&str)| {
             let is_sure = prediction.score() >= options.threshold;
@@ -80,7 +76,7 @@ pub fn classify(
         let render = |block: &TextBlock| Ok(shown.objects(&answer(&block.records().collect::<Vec<_>>())?));
         options.rows.render_blocks(&inputs, run, "classifying", out, render)?;
     } else {
-        let added = Added { columns: &shown.columns(), prefix: "predicted_", json: false };
+        let added = Added { columns: &shown.columns(), prefix: TAKEN_PREFIX, json: false };
         options.rows.add_columns(inputs, added, run, out, |texts| Ok(shown.cells(&answer(texts)?)))?;
     }
     if let count @ 1.. = abstained.into_inner() {

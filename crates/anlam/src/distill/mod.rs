@@ -59,6 +59,7 @@ pub fn distill(options: &DistillOptions, run: &Run) -> Result<Vectors> {
     let layer = options.layer.or(usual_layer(&encoder));
     let embedder = encoder.embedder(&backend, layer, Some(Pooling::Mean))?;
     let mut setup = format!("{layer:?} {:?}", options.backend.precision);
+    setup.extend(located.feed_name()?);
     if located.adapter.is_some() {
         // An adapter changes every answer, so one answer tells it from any other.
         setup += &format!("{:?}", embedder.texts(&["Bu bir deneme."])?);

@@ -79,12 +79,7 @@ impl TextEmbedder {
     pub fn open(options: &EmbedOptions, run: &Run) -> Result<Self> {
         let (backend, &EmbedOptions { level, layer, .. }) = (options.backend.open()?, options);
         if is_encoder(&options.model) {
-            let located = Located::find(&options.model, run)?;
-            let mut encoder = located.open_any(&backend)?;
-            // A word's vector needs offsets into the text as it was given.
-            if let (AnyEncoder::Transformer(encoder), Level::Text) = (&mut encoder, level) {
-                encoder.tokenizer.feed = located.feed()?;
-            }
+            let encoder = Located::find(&options.model, run)?.open_any(&backend)?;
             // A word's vector is never a sentence model's own output, so that model's settings are not read.
             let pooling = options.pooling.or((level == Level::Word).then_some(Pooling::Mean));
             let dim = encoder.embedder(&backend, layer, pooling)?.text_dim();

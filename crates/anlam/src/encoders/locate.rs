@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anlam_io::Run;
 use anlam_nn::Backend;
 use anlam_nn::encoder::elmo::Elmo;
-use anlam_nn::encoder::{Adapter, Config, Encoder, Feed, Pin, Purpose, Setup};
+use anlam_nn::encoder::{Adapter, AnyEncoder, Config, Encoder, Feed, Pin, Purpose, Setup};
 
 use super::turkishbertweet;
 use crate::Result;
@@ -84,14 +84,8 @@ impl Located {
         if let Some(commit) = &pin.commit {
             return Self::on_hub((&pin.name, commit), run);
         }
-        let places = [PathBuf::from(&pin.name), model.with_file_name(pin.short_name())];
         let problem = format!("its encoder {} is gone; put that folder back, or beside this model", pin.name);
-        Self::at(
-            places
-                .iter()
-                .find(|folder| folder.is_dir())
-                .ok_or_else(|| anlam_io::Error::content(model, problem))?,
-        )
+        Self::at(&pin.local_folder(model).ok_or_else(|| anlam_io::Error::content(model, problem))?)
     }
 
     /// How another model's file would name the encoder.
@@ -101,9 +95,25 @@ impl Located {
         Ok(Pin::new(name, self.commit.clone()))
     }
 
+    /// The name of its [`Self::feed`]. One that anlam made from a fed encoder says so in its settings.
+    pub(crate) fn feed_name(&self) -> Result<Option<String>> {
+        if turkishbertweet::is_named(&self.name, turkishbertweet::NAME) {
+            return Ok(Some(turkishbertweet::NAME.into()));
+        }
+        let config = (!Elmo::is_in(&self.folder)).then(|| Config::read(&self.folder)).transpose()?;
+        Ok(config.and_then(|config| config.feed_name().map(str::to_owned)))
+    }
+
     /// What the encoder's makers did to a text before its tokenizer saw it.
     pub(crate) fn feed(&self) -> Result<Option<Feed>> {
-        turkishbertweet::feed(&self.name)
+        let open = |name: String| {
+            if name == turkishbertweet::NAME {
+                return turkishbertweet::feed();
+            }
+            let problem = format!("its texts need the preprocessing '{name}'; a newer anlam may know it");
+            Err(anlam_io::Error::content(&self.folder, problem).into())
+        };
+        self.feed_name()?.map(open).transpose()
     }
 
     fn on_hub((id, revision): (&str, &str), run: &Run) -> Result<Self> {
@@ -113,8 +123,11 @@ impl Located {
 
     fn at(folder: &Path) -> Result<Self> {
         if !folder.is_dir() {
-            let problem =
-                format!("there is no such folder; a model on the hub is written {HUB_PREFIX}owner/name");
+            let problem = if folder.exists() {
+                format!("this is a file, and an encoder is a folder or {HUB_PREFIX}owner/name")
+            } else {
+                format!("there is no such folder; a model on the hub is written {HUB_PREFIX}owner/name")
+            };
             return Err(anlam_io::Error::content(folder, problem).into());
         }
         Ok(Self {
@@ -134,12 +147,23 @@ impl Located {
         }
     }
 
-    /// Opens it for inference, with the adapter merged in.
-    pub fn open(&self, purpose: Purpose, backend: &Backend) -> Result<Encoder> {
-        Ok(Encoder::open(
-            &self.folder,
-            Setup { purpose, adapter: self.adapter.as_ref(), ..Setup::default() },
-            backend,
-        )?)
+    /// `setup`, with its adapter and its feed.
+    fn completed<'a>(&'a self, setup: Setup<'a>) -> Result<Setup<'a>> {
+        Ok(Setup { adapter: self.adapter.as_ref(), feed: self.feed()?, ..setup })
+    }
+
+    /// Opens a transformer, with the adapter merged in.
+    pub fn open(&self, setup: Setup, backend: &Backend) -> Result<Encoder> {
+        Ok(Encoder::open(&self.folder, self.completed(setup)?, backend)?)
+    }
+
+    /// Opens a transformer or an ELMo for inference, with the head for this `purpose`.
+    pub fn open_for(&self, purpose: Purpose, backend: &Backend) -> Result<AnyEncoder> {
+        Ok(AnyEncoder::open(&self.folder, self.completed(Setup { purpose, ..Setup::default() })?, backend)?)
+    }
+
+    /// Opens a transformer or an ELMo, to read its states.
+    pub fn open_any(&self, backend: &Backend) -> Result<AnyEncoder> {
+        self.open_for(Purpose::States, backend)
     }
 }

@@ -7,6 +7,8 @@ use anlam_nn::encoder::Feed;
 
 use crate::Result;
 
+/// Names both the model and its way of preparing texts.
+pub(super) const NAME: &str = "TurkishBERTweet";
 pub(crate) const SENTIMENT_ADAPTER: &str = "hf:VRLLab/TurkishBERTweet-Lora-SA";
 const ADAPTERS: [(&str, &[&str]); 2] = [
     ("TurkishBERTweet-Lora-SA", &["negative", "neutral", "positive"]),
@@ -14,15 +16,13 @@ const ADAPTERS: [(&str, &[&str]); 2] = [
 ];
 
 /// Whether a hub id or a folder is the model `name`, or a copy of it.
-fn is_named(model: &str, name: &str) -> bool {
+pub(super) fn is_named(model: &str, name: &str) -> bool {
     Path::new(model).file_name().is_some_and(|last| last.eq_ignore_ascii_case(name))
 }
 
-/// How to feed the `encoder`, if it is TurkishBERTweet.
-pub(super) fn feed(encoder: &str) -> Result<Option<Feed>> {
-    let preprocessor =
-        is_named(encoder, "TurkishBERTweet").then(crate::text::bertweet_preprocessor).transpose()?;
-    Ok(preprocessor.map(|preprocessor| Arc::new(move |text: &str| preprocessor.apply(text)) as Feed))
+pub(super) fn feed() -> Result<Feed> {
+    let preprocessor = crate::text::bertweet_preprocessor()?;
+    Ok(Feed { name: NAME, rewrite: Arc::new(move |text| preprocessor.apply(text)) })
 }
 
 /// The labels of the `adapter`, if it is one of TurkishBERTweet's.

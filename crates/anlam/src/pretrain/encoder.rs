@@ -103,10 +103,9 @@ pub fn train_encoder(options: &TrainEncoderOptions, run: &Run) -> Result<Pretrai
     let corpus = Corpus { inputs: &inputs, options: &options.input };
     let mut encoder = match &base {
         None => options.new_encoder(corpus, run)?,
-        Some(Located { folder, adapter, .. }) => {
-            let (purpose, seed, adapter) = (Purpose::MaskedTokens, options.training.seed, adapter.as_ref());
-            let setup = Setup { purpose, tuning: Tuning::Full, adapter, seed, ..Setup::default() };
-            Encoder::open(folder, setup, &backend)?
+        Some(base) => {
+            let (purpose, seed) = (Purpose::MaskedTokens, options.training.seed);
+            base.open(Setup { purpose, tuning: Tuning::Full, seed, ..Setup::default() }, &backend)?
         }
     };
     let training = MaskedTraining {

@@ -81,7 +81,12 @@ impl Substituter<'_> {
         if let Some((encoder, backend)) = self.guesser {
             // A gap that the text itself spells would be taken for this one.
             let gapped = format!("{}[MASK]{after}", before.replace(['[', '<'], "("));
-            let guesses = encoder.fill_masks(backend, &gapped, 2 * count)?.into_iter().take(1).flatten();
+            let gaps = match encoder.fill_masks(backend, &gapped, 2 * count) {
+                // The model's own preprocessing has swallowed the gap.
+                Err(anlam_nn::Error::Setting(_)) => Vec::new(),
+                gaps => gaps?,
+            };
+            let guesses = gaps.into_iter().take(1).flatten();
             // A single letter is nearly always a piece of a word.
             let is_word = |guess: &String| {
                 guess.chars().count() > 1

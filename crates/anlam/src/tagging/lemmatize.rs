@@ -37,8 +37,14 @@ pub struct LemmatizeOptions {
 
 /// Turns texts into lemmas for search and features.
 pub struct Lemmatizer {
-    tagger: Tagger,
+    tagger: Arc<Tagger>,
     stop_words: Option<BTreeSet<String>>,
+}
+
+impl From<Arc<Tagger>> for Lemmatizer {
+    fn from(tagger: Arc<Tagger>) -> Self {
+        Self { tagger, stop_words: None }
+    }
 }
 
 impl Lemmatizer {
@@ -49,7 +55,10 @@ impl Lemmatizer {
         backend: anlam_nn::BackendOptions,
         run: &Run,
     ) -> Result<Self> {
-        Ok(Self { tagger: open_for(model, backend, run, "lemmas", |outputs| outputs.lemmas)?, stop_words })
+        Ok(Self {
+            tagger: open_for(model, backend, run, "lemmas", |outputs| outputs.lemmas)?.into(),
+            stop_words,
+        })
     }
 
     pub(crate) fn shared(self) -> Arc<dyn Lemmatize> {
@@ -67,7 +76,7 @@ impl Lemmatizer {
             )
         };
         let tagger = open().map_err(|why| anlam_io::Error::content(&path, why))?;
-        Ok(Self { tagger, stop_words: None }.shared())
+        Ok(Self::from(Arc::new(tagger)).shared())
     }
 
     /// For each text, the lemma of each of its tokens, with a space between them.

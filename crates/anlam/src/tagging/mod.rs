@@ -1,6 +1,7 @@
 //! Jobs for taggers: tagging, lemmatizing, training and scoring.
 
 mod evaluate;
+mod json;
 mod lemmatize;
 mod output;
 mod probe;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use anlam_io::{ModelFile, Run};
 use anlam_nn::BackendOptions;
+use anlam_nn::encoder::Feed;
 use anlam_tag::{Companions, EncoderPin, Surroundings, Tagger};
 
 use crate::bundled::bundled;
@@ -20,7 +22,9 @@ use crate::encoders::Located;
 use crate::open::{model_file, model_kind};
 use crate::{BUNDLED_VECTORS, Result, open_vectors};
 pub use evaluate::{EvalTaggerOptions, TaggerResults, eval_tagger};
+pub use json::{JsonEntity, JsonSentence, JsonToken};
 pub use lemmatize::{LemmatizeOptions, Lemmatizer, lemmatize};
+pub use output::Row;
 pub(crate) use probe::WordProbe;
 pub use stop_words::StopWordOptions;
 pub use tag::{TagFormat, TagOptions, Taggers, tag};
@@ -64,8 +68,10 @@ impl Surroundings for Around<'_> {
         bundled_companions()
     }
 
-    fn encoder(&self, pin: &EncoderPin) -> Result<PathBuf> {
-        Ok(Located::pinned(&pin.base, self.0, self.1)?.folder)
+    fn encoder(&self, pin: &EncoderPin) -> Result<(PathBuf, Option<Feed>)> {
+        let located = Located::pinned(&pin.base, self.0, self.1)?;
+        let feed = if pin.is_fed { located.feed()? } else { None };
+        Ok((located.folder, feed))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anlam_io::input::{Inputs, Layout, TextBlock};
@@ -9,6 +10,7 @@ use anlam_io::table::{Cell, NewColumn, TableKind};
 use anlam_io::{Run, conllu};
 use anlam_tag::{Sentence, Tagger, Words};
 
+use super::json::write_given_json;
 use super::output::{self, Row, TABLE_COLUMNS};
 use super::{BUNDLED_ENTITIES, BUNDLED_TAGGER, open_for, open_tagger};
 use crate::text::{Added, RowOptions};
@@ -91,16 +93,13 @@ pub fn tag(options: &TagOptions, run: &Run, out: &mut (impl Write + Send)) -> Re
 
 /// A tagger, and perhaps another that finds entities.
 pub struct Taggers {
-    tagger: Tagger,
-    entities: Option<Tagger>,
+    /// Says all that it can of each word.
+    pub tagger: Arc<Tagger>,
+    /// Overrules what the other says of entities.
+    pub entities: Option<Arc<Tagger>>,
 }
 
 impl Taggers {
-    /// `entities` overrules what `tagger` says of entities.
-    pub fn new(tagger: Tagger, entities: Option<Tagger>) -> Self {
-        Self { tagger, entities }
-    }
-
     /// Opens the models that `options` name.
     pub fn open(options: &TagOptions, run: &Run) -> Result<Self> {
         let open_entities = || {
@@ -116,7 +115,7 @@ impl Taggers {
         // A tagger that finds entities itself is not overruled by the bundled one.
         let entities = entities?
             .filter(|_| !tagger.outputs().entities || options.entities != Some(BUNDLED_ENTITIES.into()));
-        Ok(Self::new(tagger, entities))
+        Ok(Self { tagger: tagger.into(), entities: entities.map(Arc::new) })
     }
 
     /// Fills in what the models predict.
@@ -138,7 +137,7 @@ impl Taggers {
     }
 
     /// Tags `texts`, whose first has this number, and shows each to `visit`.
-    fn each_row<'a>(
+    pub fn each_row<'a>(
         &self,
         texts: impl Iterator<Item = &'a str>,
         first: u64,
@@ -207,7 +206,7 @@ impl Taggers {
             if format == TagFormat::Conllu {
                 output::rewrite(given, sentence, &mut bytes)
             } else {
-                output::write_given_json(given, sentence, &mut bytes)
+                write_given_json(given, sentence, &mut bytes)
             }
         }
         Ok(bytes)

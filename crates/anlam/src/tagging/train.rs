@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anlam_io::{Checkpoint, Destination, Leftovers, Run};
-use anlam_nn::encoder::Pin;
 use anlam_tag::read::{LabelMap, read};
 use anlam_tag::train::{Training, TrainingOptions};
 use anlam_tag::{Companions, Method, Sentence, Tagger, TaggerEncoder};
@@ -83,8 +82,8 @@ fn find_encoder(options: &TrainTaggerOptions, run: &Run) -> Result<Option<Tagger
         return if shared.is_some() { Ok(shared) } else { refuse("this tagger has no encoder to share") };
     }
     let located = Located::find_whole(model, run)?;
-    let Pin { name, commit, .. } = located.pin()?;
-    Ok(Some(TaggerEncoder::new(name, commit, located.folder)))
+    let (pin, feed) = (located.pin()?, located.feed()?);
+    Ok(Some(TaggerEncoder::new(pin, located.folder, feed)))
 }
 
 /// Trains a tagger, saves it and returns it.

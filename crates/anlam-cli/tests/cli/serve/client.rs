@@ -39,8 +39,13 @@ impl Served {
         sandbox.write("odd.vec", ODD_VECTORS);
         let mut command = sandbox.process(&[&["serve", "--port", "0"], arguments].concat());
         let log = std::fs::File::create(sandbox.path("log")).unwrap();
-        let mut process =
-            command.env_remove("ANLAM_TOKEN").stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut process = command
+            .env_remove("ANLAM_TOKEN")
+            .env("ANLAM_CACHE", sandbox.path("cache"))
+            .stdout(Stdio::piped())
+            .stderr(log)
+            .spawn()
+            .unwrap();
         let mut url = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
         let address = url.trim().trim_start_matches("http://").trim_end_matches('/').to_owned();

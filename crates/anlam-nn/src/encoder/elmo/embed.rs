@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Elmo;
+use crate::encoder::Pooling;
 use crate::encoder::pooling::Pool;
-use crate::encoder::{Pieces, Pooling};
+use crate::encoder::tokenizer::covering;
 use crate::{Backend, Result, Spans, map_chunks};
 
 /// A longer sentence is read in parts, so that memory has a bound.
@@ -44,26 +45,20 @@ impl ElmoEmbedder<'_> {
         let (mut sentences, mut owners, mut tokens, dim) =
             (Vec::new(), Spans::default(), Vec::new(), self.elmo.dim());
         for text in texts {
-            let mut own = Pieces::default();
+            let mut own = Vec::new();
             for_each_part(text, LONGEST_SENTENCE, |part, spellings| {
-                own.offsets.extend(part.iter().map(|token| (token.start, token.end)));
+                own.extend(part.iter().map(|token| (token.start, token.end)));
                 sentences.push(spellings);
             });
             owners.push(sentences.len() - owners.rows());
             tokens.push(own);
         }
         let (states, mut vectors) = (self.read(&sentences)?, Vec::new());
-        let limit = if self.pooling == Pooling::Cls { 1 } else { usize::MAX };
         for ((tokens, own), words) in tokens.iter().zip(owners.iter()).zip(words) {
             let states: Vec<&[f32]> =
                 states[own].iter().flat_map(|states| states.chunks_exact(dim)).collect();
             for word in words {
-                let mut pool = Pool::new(self.pooling, dim);
-                states[tokens.covering(word.clone())]
-                    .iter()
-                    .take(limit)
-                    .for_each(|state| pool.add(state, 1.0));
-                vectors.extend(pool.finish());
+                vectors.extend(self.pooling.of_word(&states[covering(tokens, word.clone())], dim));
             }
         }
         Ok(vectors)

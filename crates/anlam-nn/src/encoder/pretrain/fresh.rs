@@ -110,8 +110,8 @@ impl Encoder {
         let (body, head) = (Body::new(parts)?, Head::new(parts, &Nothing, 0)?);
         let (tokenizer, weights) = (Tokenizer::open(&folder, &config)?, builder.weights().to_vec());
         attend_to_neighbours(&weights, &config)?;
-        let (labels, lora, scratch) = (Vec::new(), None, Some(scratch));
-        Ok(Self { config, tokenizer, folder, body, head, labels, weights, sample, lora, scratch })
+        let (labels, lora, scratch, recipe) = (Vec::new(), None, Some(scratch), Default::default());
+        Ok(Self { config, tokenizer, folder, body, head, labels, weights, sample, lora, scratch, recipe })
     }
 
     pub(super) fn pace(&self) -> Pace {

@@ -75,8 +75,11 @@ pub(crate) fn classify_rows(
             |block: &TextBlock| Ok(block.records().map(said).map(object).collect::<String>().into_bytes());
         rows.render_blocks(&inputs, &run.quiet(), "writing", out, render)
     } else {
-        let added =
-            Added { columns: &["label", "answer"].map(NewColumn::text), prefix: "predicted_", json: false };
+        let added = Added {
+            columns: &["label", "answer"].map(NewColumn::text),
+            prefix: crate::classify::TAKEN_PREFIX,
+            json: false,
+        };
         let cells = |(label, answer): (Option<&str>, &str)| {
             [label.unwrap_or_default(), answer].map(|text| Cell::from(text.to_owned()))
         };

@@ -4,6 +4,7 @@ use anlam_text::{fold_to_ascii, lower};
 use serde_json::{Map, Value, json};
 
 use super::LlmOptions;
+use crate::classify::{NEGATIVE, NEUTRAL, POSITIVE};
 use crate::{Error, Result};
 
 /// Chat tokenizers take about this many bytes of Turkish in a token.
@@ -16,13 +17,7 @@ const NEGATIONS: [&str; 7] = ["no", "not", "non", "never", "isn", "doesn", "yok"
 /// Turkish negations take suffixes.
 const NEGATION_STEMS: [&str; 6] = ["degil", "yoktur", "icermez", "icermi", "icermem", "bulunma"];
 /// A model that is asked in one language may answer in the other.
-const SYNONYMS: [&[&str]; 5] = [
-    &["olumlu", "pozitif", "positive"],
-    &["olumsuz", "negatif", "negative"],
-    &["notr", "tarafsiz", "neutral"],
-    &["evet", "yes"],
-    &["hayir", "no"],
-];
+const SYNONYMS: [&str; 5] = [POSITIVE, NEGATIVE, NEUTRAL, "evet yes", "hayir no"];
 /// These answer a question only as the first word: "I have no idea" is no "no".
 const OPENERS: [&str; 4] = ["evet", "yes", "hayir", "no"];
 
@@ -116,10 +111,10 @@ impl Prompt {
         let own: Vec<_> = self.labels.iter().map(|label| words(label)).collect();
         let mut names: Vec<_> = own.iter().cloned().enumerate().filter(|name| !name.1.is_empty()).collect();
         for (class, name) in own.iter().enumerate() {
-            let synonyms =
-                SYNONYMS.into_iter().filter(|group| group.contains(&&name.join(" ")[..])).flatten();
+            let groups = SYNONYMS.into_iter().map(|group| group.split(' '));
+            let synonyms = groups.filter(|group| group.clone().any(|word| *name == [word])).flatten();
             names.extend(
-                synonyms.map(|&word| (class, vec![word.to_owned()])).filter(|name| !own.contains(&name.1)),
+                synonyms.map(|word| (class, vec![word.to_owned()])).filter(|name| !own.contains(&name.1)),
             );
         }
         // The longest first, so that "not offensive" is not also "offensive".

@@ -5,13 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anlam_io::input::parse_number;
 use anlam_text::{first_letters, fold_to_ascii, lower};
 
+use crate::classify::{NEGATIVE, NEUTRAL, POSITIVE};
 use crate::{Error, Result};
 
-const SENTIMENTS: [(&str, f64); 3] = [
-    ("positive pos pozitif poz olumlu", 1.0),
-    ("neutral neu notr tarafsiz yansiz", 0.0),
-    ("negative neg negatif olumsuz", -1.0),
-];
+const SENTIMENTS: [(&str, f64); 6] =
+    [(POSITIVE, 1.0), ("pos poz", 1.0), (NEUTRAL, 0.0), ("neu yansiz", 0.0), (NEGATIVE, -1.0), ("neg", -1.0)];
 const ABUSE: [(&str, f64); 2] = [
     ("offensive off hate hateful hatespeech saldirgan nefret nefretsoylemi yes evet", 1.0),
     ("notoffensive nonoffensive not nothate nonhate nohate none hicbiri saldirgandegil normal no hayir", 0.0),
