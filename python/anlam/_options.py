@@ -44,6 +44,7 @@ def commands() -> dict[str, list[Option]]:
     """Each command's arguments, its own first."""
     described = json.loads(_native.describe())
     shared = described.pop("")
+    del described["completions"]  # Only a shell has use for it.
     return {
         command: [
             Option(**{**argument, "name": _keyword(argument["name"])})

@@ -18,7 +18,8 @@ def commands_in_help(*path):
 
 
 def test_every_command_is_a_public_function():
-    assert sorted(FUNCTIONS) == sorted(commands_in_help())
+    # Only a shell has use for completions, so the wheel's command has them and the package does not.
+    assert sorted([*FUNCTIONS, "completions"]) == sorted(commands_in_help())
     for command, function in FUNCTIONS.items():
         name = re.sub("[ -]", "_", command)
         assert name in anlam.__all__ and getattr(anlam, name) is function

@@ -5,6 +5,7 @@
 
 mod commands;
 mod context;
+mod tips;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -19,7 +20,7 @@ const INTERRUPTED: u8 = 130;
 
 /// The toolkit for Turkish text: train and explore word and document vectors, and tag, lemmatize and classify.
 #[derive(Parser)]
-#[command(name = "anlam", version)]
+#[command(name = "anlam", version, after_help = commands::EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     command: commands::Command,
@@ -34,12 +35,13 @@ impl Cli {
         Context::keeping(self.options, run, |context| self.command.run(context))
     }
 
-    fn run_as_process(self) -> anyhow::Result<()> {
+    fn run_as_process(self, arguments: &[OsString]) -> anyhow::Result<()> {
         anlam::kernels::simd_level().map_err(|error| anlam::Error::Usage(error.to_string()))?;
         if let Some(threads) = self.options.threads {
             rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
         }
         let context = Context::new(self.options);
+        tips::announce_typing(arguments, &context.run);
         let run = context.run.clone();
         ctrlc::set_handler(move || {
             if !run.cancel() {
@@ -52,13 +54,15 @@ impl Cli {
 
 /// Runs a command line as the whole of this process, and returns the exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let Err(error) = Cli::parse_from(arguments).run_as_process() else {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let cli = Cli::try_parse_from(&arguments).unwrap_or_else(|wrong| tips::improve(wrong, &arguments).exit());
+    let Err(error) = cli.run_as_process(&arguments) else {
         return 0;
     };
     if is_closed_pipe(&error) {
         return 0;
     }
-    let _ = writeln!(std::io::stderr(), "error: {error}");
+    let _ = writeln!(std::io::stderr(), "error: {error}{}", tips::after(&error, &arguments));
     match error.downcast_ref() {
         Some(anlam::Error::Usage(_)) => 2,
         Some(anlam::Error::Io(anlam::io::Error::Cancelled)) => INTERRUPTED,

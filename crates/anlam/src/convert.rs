@@ -116,10 +116,29 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
+fn named_format(path: &Path) -> Option<Format> {
+    match extension(path).as_str() {
+        "anlam" => Some(Format::Anlam),
+        "bin" => Some(Format::Word2vecBin),
+        "vec" | "txt" => Some(Format::Word2vecText),
+        _ => None,
+    }
+}
+
+/// Fails if new vectors, which are always saved in anlam's format, would get a name that promises another.
+pub fn refuse_foreign_name(output: &Path) -> Result<()> {
+    let Some(format) = named_format(output).filter(|format| *format != Format::Anlam) else { return Ok(()) };
+    let own = output.with_extension("anlam");
+    let (output, own) = (output.display(), own.display());
+    Err(Error::Usage(format!(
+        "{output} would hold anlam's format, not {format}; pass -o {own}, and then run `anlam convert {own} {output}`"
+    )))
+}
+
 fn target_format(options: &ConvertOptions) -> Result<Format> {
     let output = options.output.display();
     let usage = |problem: String| Err(Error::Usage(problem));
-    let format = match (options.to, extension(&options.output).as_str()) {
+    let format = match (options.to.or(named_format(&options.output)), extension(&options.output).as_str()) {
         _ if options.output == Path::new("-") => {
             return usage("OUT must be a file; a pipe's path will do".into());
         }
@@ -127,9 +146,6 @@ fn target_format(options: &ConvertOptions) -> Result<Format> {
             return usage(format!("{output} would not be compressed; write a plain file, then compress it"));
         }
         (Some(format), _) => format,
-        (None, "anlam") => Format::Anlam,
-        (None, "bin") => Format::Word2vecBin,
-        (None, "vec" | "txt") => Format::Word2vecText,
         (None, _) => {
             return usage(format!(
                 "the name {output} does not say which format to write; \

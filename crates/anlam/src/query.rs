@@ -56,8 +56,10 @@ pub struct AnalogyOptions {
 
 /// The nearest words, best first.
 pub fn near(vectors: &Vectors, options: &NearOptions, run: &Run) -> Result<Vec<Neighbor>> {
-    let all =
-        |words: &[String]| words.iter().map(|word| look_up(vectors, word, run)).collect::<Result<Vec<_>>>();
+    let all = |typed: &[String]| {
+        let words = typed.iter().flat_map(|typed| words_of(vectors, typed));
+        words.map(|word| look_up(vectors, word, run)).collect::<Result<Vec<_>>>()
+    };
     let (plus, minus) = (all(&options.words)?, all(&options.minus)?);
     if options.pos.is_empty() {
         return Ok(vectors.near(&plus, &minus, options.count)?);
@@ -77,6 +79,13 @@ pub fn analogy(vectors: &Vectors, options: &AnalogyOptions, run: &Run) -> Result
 /// The cosine between two words.
 pub fn similarity(vectors: &Vectors, a: &str, b: &str, run: &Run) -> Result<f32> {
     Ok(look_up(vectors, a, run)?.similarity(&look_up(vectors, b, run)?))
+}
+
+/// The words of a phrase, unless the model knows it whole.
+fn words_of<'a>(vectors: &Vectors, typed: &'a str) -> Vec<&'a str> {
+    let words: Vec<_> = typed.split_whitespace().collect();
+    let is_known = || vectors.vector(typed.trim()).is_ok_and(|vector| vector.origin != Origin::Subwords);
+    if words.len() < 2 || is_known() { vec![typed] } else { words }
 }
 
 /// A word's vector, with a note if its subwords stood in for it.

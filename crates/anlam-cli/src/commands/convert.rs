@@ -13,18 +13,19 @@ use crate::context::Context;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Convert word vectors between anlam, word2vec, GloVe, fastText and projector files, or merge an adapter into its encoder
+    /// Convert word vectors between formats, or write an adapter, an ELMo or a tuned classifier as a folder
     #[command(after_help = "Examples:
   anlam convert cc.tr.300.bin.gz cc.anlam --limit 200000 --quantize
   anlam convert m.anlam m.bin --to fasttext
   anlam convert m.anlam board --to projector --limit 10000
   anlam convert my-adapter/ merged/
+  anlam convert lora-classifier.anlam adapter/
   anlam convert ELMoForManyLangs-Turkish/ elmo/")]
     Convert(ConvertOptions),
     /// Describe a model: its format, size, settings, sources and scores
-    #[command(after_help = "Example:\n  anlam info m.anlam")]
+    #[command(after_help = "Examples:\n  anlam info mine.anlam\n  anlam info offensive")]
     Info {
-        /// An anlam, word2vec, GloVe or fastText file, a tokenizer, an encoder's or adapter's folder, or hf:owner/name
+        /// Any model: a file, a folder, hf:owner/name, or the bundled turkish, tagger, entities or offensive
         model: PathBuf,
     },
 }

@@ -2,6 +2,7 @@
 
 use std::io::stdout;
 
+use anlam::convert::refuse_foreign_name;
 use anlam::distill::{DistillOptions, distill};
 use anlam::encoders::{EmbedOptions, FillMaskOptions, embed, fill_mask};
 use serde_json::json;
@@ -12,6 +13,7 @@ use crate::context::Context;
 pub enum Command {
     /// Give each text, or each word in it, a vector
     #[command(after_help = "Examples:
+  anlam embed reviews.csv -o reviews.npy
   anlam embed reviews.csv -m hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 -o reviews.npy
   anlam embed news.txt -m hf:dbmdz/bert-base-turkish-cased --level word --layer -2 -o words.npy")]
     Embed(EmbedOptions),
@@ -38,6 +40,7 @@ impl Command {
                 context.print(&json!({"file": path, "vectors": count, "dim": dim}), |_| Ok(()))
             }
             Self::Distill(mut options) => {
+                refuse_foreign_name(&options.output)?;
                 options.distilling.seed = context.options.seed;
                 options.input.encoding.clone_from(&context.options.encoding);
                 context.print_saved(&distill(&options, &context.run)?, &options.output)

@@ -11,22 +11,32 @@ use crate::context::Context;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Score a model on benchmarks
-    #[command(subcommand)]
+    /// Score word vectors, a tagger or a classifier
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  anlam eval vectors mine.anlam
+  anlam eval classifier reviews.xlsx"
+    )]
     Eval(Eval),
     /// Compare saved results, as Markdown, LaTeX, CSV or an HTML page with charts
     #[command(after_help = "Examples:
   anlam report a.json b.json
   anlam report a.json b.json --reference verb-reference.csv -o report.html")]
     Report(ReportOptions),
-    /// Draw a picture, as SVG or PNG
-    #[command(subcommand)]
+    /// Draw words, or labels by day, as SVG or PNG
+    #[command(
+        subcommand,
+        after_help = "Examples:
+  anlam plot words elma armut at inek -o words.svg
+  anlam plot timeline labelled.csv -o days.svg"
+    )]
     Plot(Plot),
 }
 
 #[derive(clap::Subcommand)]
 pub enum Eval {
-    /// Score word vectors on analogies and word similarity
+    /// Score word vectors on analogies, word similarity, probes, emoji and word groups
     #[command(after_help = "With no task named, the five standard benchmarks are run.
 
 Examples:

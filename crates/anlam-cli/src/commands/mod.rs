@@ -1,6 +1,7 @@
 //! One module for each family of commands.
 
 mod classify;
+mod completions;
 mod convert;
 mod corpus;
 mod data;
@@ -14,6 +15,13 @@ mod train;
 
 use crate::context::Context;
 
+pub const EXAMPLES: &str = "Examples:
+  anlam near kitap
+  echo \"Kitapları okudum.\" | anlam lemmatize
+  anlam train classifier reviews.xlsx -o mine.anlam
+  anlam serve
+  anlam train vectors --help";
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     #[command(flatten)]
@@ -25,7 +33,7 @@ pub enum Command {
     #[command(flatten)]
     Corpus(corpus::Command),
     /// Train a model on your own text
-    #[command(subcommand)]
+    #[command(subcommand, after_help = train::EXAMPLES)]
     Train(train::Command),
     #[command(flatten)]
     Query(query::Command),
@@ -35,7 +43,7 @@ pub enum Command {
     Eval(eval::Command),
     #[command(flatten)]
     Convert(convert::Command),
-    /// Make one model of several
+    /// Make one set of word vectors of several
     #[command(after_help = "Example:\n  anlam merge news.anlam books.anlam -o both.anlam")]
     Merge(anlam::merge::MergeOptions),
     #[command(flatten)]
@@ -43,6 +51,13 @@ pub enum Command {
     /// Explore models in a browser, and answer for them over HTTP
     #[command(after_help = serve::EXAMPLES)]
     Serve(anlam_server::ServeOptions),
+    /// Print the script with which a shell completes anlam's commands and options
+    #[command(after_help = completions::EXAMPLES)]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -58,10 +73,12 @@ impl Command {
             Self::Eval(command) => command.run(context),
             Self::Convert(command) => command.run(context),
             Self::Merge(options) => {
+                anlam::convert::refuse_foreign_name(&options.output)?;
                 context.print_saved(&anlam::merge::merge(&options, &context.run)?, &options.output)
             }
             Self::Data(command) => command.run(context),
             Self::Serve(options) => serve::run(&options, context),
+            Self::Completions { shell } => completions::run(shell, context),
         }
     }
 }

@@ -1,12 +1,13 @@
 //! `near`, `analogy` and `similarity`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anlam::documents::{is_documents, near_documents, open_documents};
 use anlam::open_vectors;
 use anlam::query::{self, AnalogyOptions, NearOptions};
 
 use crate::context::Context;
+use crate::tips::is_named_like_a_model;
 
 #[derive(clap::Args)]
 pub struct Model {
@@ -18,9 +19,10 @@ pub struct Model {
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the words closest to a word, or the stored documents closest to a text
-    #[command(
-        after_help = "Examples:\n  anlam near kitap\n  anlam near kral kadın --minus erkek -k 3 -m mine.anlam"
-    )]
+    #[command(after_help = "Examples:
+  anlam near kitap
+  anlam near paris almanya --minus fransa -k 3
+  anlam near \"Merkez Bankası faizi sabit tuttu\" -m paragraph-vectors.anlam")]
     Near {
         #[command(flatten)]
         options: NearOptions,
@@ -51,6 +53,13 @@ impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let run = &context.run;
         let (Self::Near { model, .. } | Self::Analogy { model, .. } | Self::Similarity { model, .. }) = &self;
+        // Subwords would give even a file's name a vector, and the answer would look right.
+        if let Self::Near { options, .. } = &self
+            && let Some(file) =
+                options.words.iter().map(Path::new).find(|word| is_named_like_a_model(word) && word.is_file())
+        {
+            return Err(anlam::Error::Usage(format!("{} is a file, not a word", file.display())).into());
+        }
         if let Self::Near { options, .. } = &self
             && is_documents(&model.model)
         {

@@ -1,6 +1,7 @@
 //! `train`.
 
 use anlam::classify::{TrainClassifierOptions, train_classifier};
+use anlam::convert::refuse_foreign_name;
 use anlam::documents::{TrainDocumentsOptions, train_documents};
 use anlam::info::{ClassifierInfo, DocumentsInfo, TaggerInfo};
 use anlam::pretrain::{
@@ -11,6 +12,10 @@ use anlam::tagging::{TrainTaggerOptions, train_tagger};
 use anlam::train::{TrainVectorsOptions, train_vectors};
 
 use crate::context::Context;
+
+pub const EXAMPLES: &str = "Examples:
+  anlam train vectors news/ -o mine.anlam
+  anlam train classifier reviews.xlsx -o reviews.anlam";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,15 +30,16 @@ pub enum Command {
   anlam train tagger train.conllu --dev dev.conllu -o mine.anlam
   anlam train tagger names.bio --label-map types.csv -o names.anlam")]
     Tagger(TrainTaggerOptions),
-    /// Train paragraph vectors
-    #[command(after_help = "Example:
+    /// Train paragraph vectors, to find similar documents
+    #[command(after_help = "Examples:
   anlam train documents news.csv --stop-words -o news.anlam
   anlam near \"Merkez Bankası faizi sabit tuttu\" -m news.anlam")]
     Documents(TrainDocumentsOptions),
     /// Train a classifier on labelled texts
     #[command(after_help = "Examples:
   anlam train classifier reviews.xlsx -o mine.anlam
-  anlam train classifier news/ --method neighbors -o news.anlam")]
+  anlam train classifier news/ --method neighbors -o news.anlam
+  anlam train classifier tweets.csv --method lora --encoder hf:FacebookAI/xlm-roberta-base -o mood.anlam")]
     Classifier(Box<TrainClassifierOptions>),
     /// Learn a byte-pair tokenizer, with the tweet tags as special tokens
     #[command(after_help = "Example:
@@ -46,7 +52,7 @@ pub enum Command {
   anlam train encoder rulings/ --from hf:dbmdz/bert-base-turkish-cased -o legal")]
     Encoder(TrainEncoderOptions),
     /// Train an ELMo: a character CNN under LSTM language models in both directions
-    #[command(after_help = "Example:
+    #[command(after_help = "Examples:
   anlam train elmo corpus.txt.zst --epochs 1 -o elmo
   anlam train tagger train.conllu --method context --encoder elmo -o tagger.anlam")]
     Elmo(TrainElmoOptions),
@@ -57,6 +63,7 @@ impl Command {
         let (seed, encoding) = (context.options.seed, context.options.encoding.clone());
         match self {
             Self::Vectors(mut options) => {
+                refuse_foreign_name(&options.output)?;
                 (options.training.seed, options.input.encoding) = (seed, encoding);
                 context.print_saved(&train_vectors(&options, &context.run)?, &options.output)
             }

@@ -14,6 +14,7 @@ mod fed;
 mod fine_tuning;
 mod input;
 mod llm;
+mod mistakes;
 mod plot;
 mod pretrain;
 mod query;

@@ -23,6 +23,15 @@ fn words(answer: &Value) -> Vec<&str> {
 }
 
 #[test]
+fn a_phrase_is_the_sum_of_its_words_unless_the_model_knows_it() {
+    let sandbox = small();
+    let near = |typed: &[&str]| sandbox.stdout(&[&["near", "-m", "m.txt", "-k", "1"], typed].concat());
+    assert_eq!(near(&["kral kadın"]), near(&["kral", "kadın"]));
+    sandbox.write("m.txt", format!("{ROWS}kral kadın 0 0 -2\n"));
+    assert_eq!(near(&["kral kadın"]), "öğretmen\t1.0000\n");
+}
+
+#[test]
 fn the_three_queries_answer_from_a_foreign_file() {
     let sandbox = small();
     assert_eq!(

@@ -13,8 +13,8 @@ const LISTED_LABELS: usize = 20;
 /// What to train a classifier on, how, and where to put it.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct TrainClassifierOptions {
-    /// Tables of texts and labels, fastText's __label__ lines, or a folder with a folder for each label
-    #[arg(value_name = "FILE", default_value = "-")]
+    /// Tables of texts and labels, fastText's __label__ lines, or a folder with a folder for each label [default: standard input]
+    #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     pub files: Vec<PathBuf>,
     /// The model to write
     #[arg(short, long, value_name = "MODEL")]

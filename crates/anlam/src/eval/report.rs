@@ -11,8 +11,8 @@ use crate::{Error, Result};
 /// What [`report`] reads and writes.
 #[derive(Debug, Clone, clap::Args)]
 pub struct ReportOptions {
-    /// Files that 'anlam eval' wrote with -o or --json
-    #[arg(default_value = "-", value_name = "RESULT")]
+    /// Files that 'anlam eval' wrote with -o or --json [default: standard input]
+    #[arg(default_value = "-", hide_default_value = true, value_name = "RESULT")]
     pub results: Vec<PathBuf>,
     /// The kind of document [default: what the output's extension names, else markdown]
     #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
