@@ -126,7 +126,7 @@ fn named_format(path: &Path) -> Option<Format> {
 }
 
 /// Fails if new vectors, which are always saved in anlam's format, would get a name that promises another.
-pub fn refuse_foreign_name(output: &Path) -> Result<()> {
+pub(crate) fn refuse_foreign_name(output: &Path) -> Result<()> {
     let Some(format) = named_format(output).filter(|format| *format != Format::Anlam) else { return Ok(()) };
     let own = output.with_extension("anlam");
     let (output, own) = (output.display(), own.display());

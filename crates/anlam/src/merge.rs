@@ -6,6 +6,7 @@ use anlam_io::{Destination, Run};
 use anlam_vectors::{MergeMethod, Vectors, source_name};
 
 use crate::Result;
+use crate::convert::refuse_foreign_name;
 use crate::open::open_finite;
 
 /// Which vectors to merge, and how.
@@ -28,6 +29,7 @@ pub struct MergeOptions {
 /// Merges the models, saves the result and returns it.
 pub fn merge(options: &MergeOptions, run: &Run) -> Result<Vectors> {
     let destination = Destination::model(&options.output, &options.models, options.force)?;
+    refuse_foreign_name(&options.output)?;
     let models = options.models.iter().map(|model| Ok((source_name(model), open_finite(model, run)?)));
     let merged = anlam_vectors::merge(&models.collect::<Result<Vec<_>>>()?, options.method, run)?;
     merged.save(&destination)?;

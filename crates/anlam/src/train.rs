@@ -8,6 +8,7 @@ use anlam_vectors::train::{Training, TrainingOptions};
 use anlam_vectors::{Vectors, source_name};
 
 use crate::Result;
+use crate::convert::refuse_foreign_name;
 use crate::open::open_finite;
 
 /// What to train word vectors on, how, and where to put them.
@@ -41,6 +42,7 @@ pub fn train_vectors(options: &TrainVectorsOptions, run: &Run) -> Result<Vectors
         inputs.paths().iter().chain(&options.from),
         options.leftovers.force,
     )?;
+    refuse_foreign_name(&options.output)?;
     let base = options
         .from
         .as_ref()

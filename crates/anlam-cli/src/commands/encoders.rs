@@ -2,7 +2,6 @@
 
 use std::io::stdout;
 
-use anlam::convert::refuse_foreign_name;
 use anlam::distill::{DistillOptions, distill};
 use anlam::encoders::{EmbedOptions, FillMaskOptions, embed, fill_mask};
 use serde_json::json;
@@ -40,7 +39,6 @@ impl Command {
                 context.print(&json!({"file": path, "vectors": count, "dim": dim}), |_| Ok(()))
             }
             Self::Distill(mut options) => {
-                refuse_foreign_name(&options.output)?;
                 options.distilling.seed = context.options.seed;
                 options.input.encoding.clone_from(&context.options.encoding);
                 context.print_saved(&distill(&options, &context.run)?, &options.output)

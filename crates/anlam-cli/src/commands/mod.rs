@@ -73,7 +73,6 @@ impl Command {
             Self::Eval(command) => command.run(context),
             Self::Convert(command) => command.run(context),
             Self::Merge(options) => {
-                anlam::convert::refuse_foreign_name(&options.output)?;
                 context.print_saved(&anlam::merge::merge(&options, &context.run)?, &options.output)
             }
             Self::Data(command) => command.run(context),

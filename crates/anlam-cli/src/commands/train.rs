@@ -1,7 +1,6 @@
 //! `train`.
 
 use anlam::classify::{TrainClassifierOptions, train_classifier};
-use anlam::convert::refuse_foreign_name;
 use anlam::documents::{TrainDocumentsOptions, train_documents};
 use anlam::info::{ClassifierInfo, DocumentsInfo, TaggerInfo};
 use anlam::pretrain::{
@@ -63,7 +62,6 @@ impl Command {
         let (seed, encoding) = (context.options.seed, context.options.encoding.clone());
         match self {
             Self::Vectors(mut options) => {
-                refuse_foreign_name(&options.output)?;
                 (options.training.seed, options.input.encoding) = (seed, encoding);
                 context.print_saved(&train_vectors(&options, &context.run)?, &options.output)
             }

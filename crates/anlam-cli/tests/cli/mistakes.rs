@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, tiny};
 
 fn with_files() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -69,6 +69,7 @@ fn a_plain_failure_gets_no_tip() {
 #[test]
 fn new_vectors_are_not_saved_under_another_formats_name() {
     let sandbox = with_files();
+    sandbox.copy_folder(&tiny("bert"), "encoder");
     for command in ["train vectors a.txt", "merge v.vec m.anlam", "distill encoder a.txt"] {
         let said = complaint(&sandbox, &format!("{command} -o new.bin"), 2);
         assert!(said.contains("`anlam convert new.anlam new.bin`"), "{command}: {said}");

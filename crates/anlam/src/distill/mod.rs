@@ -12,6 +12,7 @@ use anlam_vectors::train::distill::{Distilling, Teacher};
 use anlam_vectors::{Vectors, source_name};
 use serde_json::{Map, Value};
 
+use crate::convert::refuse_foreign_name;
 use crate::encoders::Located;
 use crate::{Error, Result, data};
 
@@ -56,6 +57,7 @@ pub fn distill(options: &DistillOptions, run: &Run) -> Result<Vectors> {
         Destination::model(&options.output, inputs.paths().iter().chain(&files), options.leftovers.force)?;
     let cache = options.cache.clone().map_or_else(|| data::cache_folder("lessons"), Ok)?;
     let encoder = located.open_any(&backend)?;
+    refuse_foreign_name(&options.output)?;
     let layer = options.layer.or(usual_layer(&encoder));
     let embedder = encoder.embedder(&backend, layer, Some(Pooling::Mean))?;
     let mut setup = format!("{layer:?} {:?}", options.backend.precision);
