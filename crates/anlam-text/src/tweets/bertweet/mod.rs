@@ -19,6 +19,11 @@ const OPEN_ESCAPES: [&str; 16] = [
     "deg", "times",
 ];
 
+/// Each address costs a pass over the whole text.
+const MOST_ADDRESSES: usize = 1000;
+/// How many times its length the tags of addresses may make a text.
+const MOST_GROWTH: usize = 64;
+
 /// Prepares tweets for TurkishBERTweet and its adapters. For any other use, take [`super::normalize`].
 #[derive(Debug, Clone)]
 pub struct BertweetPreprocessor {
@@ -60,7 +65,7 @@ impl BertweetPreprocessor {
     /// `tweet` as the model expects it.
     pub fn apply(&self, tweet: &str) -> String {
         let text = ComposingNormalizer::new_nfc().normalize(&unescape(tweet)).into_owned();
-        let text = urls::tag_urls(tag_emails(text));
+        let text = urls::tag_urls(&tag_emails(&text));
         let text = replace_signed(&text, '#', |name| format!(" <hashtag> {name} </hashtag> "));
         let text = replace_signed(&text, '$', |name| format!(" <cashtag> {name} </cashtag> "));
         let text = self.name_emoji(&replace_signed(&text, '@', |_| " @user ".to_owned()));
@@ -114,7 +119,7 @@ fn unescape(text: &str) -> String {
     plain
 }
 
-fn tag_emails(text: String) -> String {
+fn tag_emails(text: &str) -> String {
     let (mut emails, mut searched) = (Vec::new(), 0);
     for (at, _) in text.match_indices('@') {
         let Some(before) = text.get(searched..at) else { continue };
@@ -124,10 +129,22 @@ fn tag_emails(text: String) -> String {
         let has_name = text.len() - name.len() > at + 1;
         if start < at && has_name && name.starts_with('.') && name.len() - after.len() > 1 {
             searched = text.len() - after.len();
-            emails.push(text[start..searched].to_owned());
+            emails.push((&text[start..searched], " <email> ".to_owned()));
         }
     }
-    emails.iter().fold(text, |text, email| text.replace(email, " <email> "))
+    replace_each(text, emails.into_iter())
+}
+
+/// Replaces each address wherever it stands, also within an earlier one's tag, as the makers did. Addresses that
+/// hold one another would double the text at every step, so those past either limit stay as they are.
+fn replace_each<'a>(text: &str, addresses: impl Iterator<Item = (&'a str, String)>) -> String {
+    let (mut replaced, longest) = (text.to_owned(), MOST_GROWTH * text.len());
+    for (address, tag) in addresses.take(MOST_ADDRESSES) {
+        if replaced.len() + replaced.matches(address).count() * tag.len() <= longest {
+            replaced = replaced.replace(address, &tag);
+        }
+    }
+    replaced
 }
 
 /// Replaces each `sign` and all that follows it up to the next space.

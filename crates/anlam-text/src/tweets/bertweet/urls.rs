@@ -3,25 +3,23 @@
 
 use std::net::Ipv4Addr;
 
+use hashbrown::HashSet;
+
+use super::replace_each;
+
 const BRACKETS: [(char, char); 7] =
     [('(', ')'), ('{', '}'), ('[', ']'), ('"', '"'), ('\\', '\\'), ('\'', '\''), ('`', '`')];
 /// Bounds the time that one endless word can take.
 const LONGEST_URL: usize = 4096;
 
-pub(super) fn tag_urls(text: String) -> String {
-    let urls: Vec<String> = find_urls(&text).into_iter().map(str::to_owned).collect();
+pub(super) fn tag_urls(text: &str) -> String {
+    let urls = find_urls(text);
     // They paired the URLs with the hosts of the distinct ones. Their order of those was a matter of chance.
-    let mut distinct: Vec<String> = Vec::new();
-    for url in &urls {
-        let whole = if url.contains("http") { url.clone() } else { format!("https://{url}") };
-        if !distinct.contains(&whole) {
-            distinct.push(whole);
-        }
-    }
-    let tag = |text: String, (url, whole): (&String, String)| {
-        text.replace(url, &format!(" <http> {} </http> ", authority(&whole).unwrap_or_default()))
-    };
-    urls.iter().zip(distinct).fold(text, tag)
+    let whole = |&url: &&str| if url.contains("http") { url.to_owned() } else { format!("https://{url}") };
+    let mut seen = HashSet::new();
+    let distinct = urls.iter().map(whole).filter(|whole| seen.insert(whole.clone()));
+    let tags = distinct.map(|whole| format!(" <http> {} </http> ", authority(&whole).unwrap_or_default()));
+    replace_each(text, urls.iter().copied().zip(tags))
 }
 
 /// What lies between a well-formed scheme's `://` and the path.
