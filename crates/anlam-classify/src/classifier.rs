@@ -123,9 +123,10 @@ impl Classifier {
             let by_shares = || (best(&self.shares), self.shares.clone());
             let (class, probabilities) =
                 scores.map_or_else(by_shares, |scores| self.calibration.apply(&scores));
-            Prediction { class, probabilities }
+            let is_sound = probabilities.iter().all(|probability| probability.is_finite());
+            is_sound.then_some(Prediction { class, probabilities }).ok_or(anlam_nn::Error::NotFinite.into())
         };
-        Ok(self.scores(texts)?.into_iter().map(decide).collect())
+        self.scores(texts)?.into_iter().map(decide).collect()
     }
 
     /// For each text, each label's probability, with no favour to the one that [`Self::predict`] would choose.

@@ -54,6 +54,9 @@ impl Classifier {
         if classes < 2 || [shares.len(), calibration.biases.len()] != [classes; 2] {
             return Err(file.damaged("its labels and their numbers differ in count").into());
         }
+        if !shares.iter().all(|share| (0.0..=1.0).contains(share)) {
+            return Err(file.damaged("a label's share is not from 0 to 1").into());
+        }
         let taught = file.shape(TAUGHT).map(|_| file.tensor(TAUGHT)).transpose()?;
         let model = match method {
             Method::Linear => Model::Linear(Linear::read(&file, classes)?.into()),

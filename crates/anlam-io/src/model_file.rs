@@ -16,6 +16,9 @@ use crate::{Bytes, Element, Error, Result, Tensor};
 pub const FORMAT_VERSION: u32 = 1;
 const HEADER_KEY: &str = "anlam";
 const LENGTH_BYTES: usize = size_of::<u64>();
+const WIDEST_EMPTY: usize = 1 << 16;
+/// Models within models are opened by recursion.
+const DEEPEST_NESTING: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<H> {
@@ -32,6 +35,8 @@ pub struct ModelFile {
     data_start: usize,
     tensors: Metadata,
     envelope: Envelope<serde_json::Value>,
+    /// How many model files hold this one.
+    depth: usize,
 }
 
 impl ModelFile {
@@ -64,7 +69,23 @@ impl ModelFile {
             let format = envelope.format;
             return Err(fault(format!("model format {format} is newer than this anlam; upgrade anlam")));
         }
-        Ok(Self { path: path.to_owned(), bytes, data_start: LENGTH_BYTES + length, tensors, envelope })
+        // A matrix of no rows takes no bytes, however wide it claims to be.
+        if tensors
+            .tensors()
+            .values()
+            .flat_map(|info| &info.shape)
+            .any(|&side| side > bytes.len().max(WIDEST_EMPTY))
+        {
+            return Err(fault("the model is damaged: a tensor's shape is larger than the file".into()));
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            bytes,
+            data_start: LENGTH_BYTES + length,
+            tensors,
+            envelope,
+            depth: 0,
+        })
     }
 
     /// The path that names this file in messages.
@@ -101,7 +122,13 @@ impl ModelFile {
 
     /// The model file that the byte tensor `name` holds.
     pub fn nested(&self, name: &str) -> Result<Self> {
-        Self::parse(&self.path, Bytes::new(self.tensor::<u8>(name)?))
+        if self.depth == DEEPEST_NESTING {
+            return Err(
+                self.damaged(format!("it holds models within models, more than {DEEPEST_NESTING} deep"))
+            );
+        }
+        let inner = Self::parse(&self.path, Bytes::new(self.tensor::<u8>(name)?))?;
+        Ok(Self { depth: self.depth + 1, ..inner })
     }
 
     /// An error saying that this file's parts do not fit together.

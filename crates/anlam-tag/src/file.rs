@@ -9,19 +9,22 @@ use anlam_nn::encoder::{Adapter, Feed};
 use anlam_nn::{Backend, Builder, SavedWeights, WeightsToSave};
 use anlam_text::diacritics::Restorer;
 use anlam_vectors::{Card, Vectors};
+use hashbrown::HashSet;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::inventory::Inventory;
+use crate::inventory::{Inventory, MOST_TAGS};
 use crate::lexicon::Lexicon;
 use crate::meaning::{EncoderPin, Meanings, TaggerEncoder};
 use crate::network::Shape;
+use crate::sentence::split_features;
 use crate::tagger::Knowledge;
 use crate::{Result, Tagger};
 
 /// The kind of a tagger's model file.
 pub const KIND: &str = "tagger";
+const LARGEST_SIZE: usize = 1 << 14;
 const COMPANIONS: [&str; 2] = ["vectors", "diacritics"];
 const LEXICONS: [&str; 3] = ["facts", "word.features", "options.features"];
 
@@ -57,6 +60,17 @@ struct Header<C, S, I> {
     /// In a bundled tagger, which has no copies: the fingerprint of the bundled companions.
     pinned: Option<u64>,
     encoder: Option<EncoderPin>,
+}
+
+/// What is wrong with sizes that were read from a file. The limits keep products of them from overflowing.
+fn check_sizes(shape: &Shape, inventory: &Inventory) -> Result<(), &'static str> {
+    let Shape { feature_dim, word_dim, hidden, layers, window, tag_dim, option_dim, .. } = *shape;
+    let features = inventory.tags.iter().flat_map(|tag| split_features(&tag.1)).collect::<HashSet<_>>();
+    let sizes = [feature_dim, word_dim, hidden, layers, window, tag_dim, option_dim, features.len()];
+    if sizes.iter().any(|&size| size > LARGEST_SIZE) || inventory.tags.len() > MOST_TAGS {
+        return Err("one of its sizes is far too large");
+    }
+    Ok(())
 }
 
 /// Finds what a tagger's file names and does not hold.
@@ -97,6 +111,7 @@ impl Tagger {
         let file = &Arc::new(file);
         let Header::<Card, Shape, Inventory> { card, shape, inventory, pinned, encoder } =
             file.header(KIND)?;
+        check_sizes(&shape, &inventory).map_err(|why| file.damaged(why))?;
         let encoder = if encoder.is_some() { TaggerEncoder::of_tagger(file, surroundings)? } else { None };
         let meanings = encoder
             .map(|encoder| Meanings::open(&encoder, shape.decoder.is_some(), false, 0, &backend))

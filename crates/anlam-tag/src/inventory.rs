@@ -15,7 +15,7 @@ use crate::tagset::{Tag, tag_of};
 use crate::{Sentence, Token, Word};
 
 /// Rarer tags are mostly slips, and each costs time for every word.
-const MOST_TAGS: usize = 1024;
+pub(crate) const MOST_TAGS: usize = 1024;
 /// A lemma that this many words have irregularly is offered to others too.
 const FREE_FROM: usize = 6;
 const MOST_FACTS: usize = 120_000;

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use crate::affixes::Lenders;
 use crate::codes::Codes;
 use crate::search::Index;
-use crate::{Affixes, Error, Ngrams, Result, Subwords, Table, Vocabulary};
+use crate::{Affixes, Error, Ngrams, Result, Subwords, Table, Vocabulary, VocabularyBuilder};
 
 const KIND: &str = "vectors";
 
@@ -124,9 +124,11 @@ impl Vectors {
         if limit >= self.vocabulary.len() {
             return self;
         }
-        let counts = self.vocabulary.counts().iter().take(limit).copied().collect();
-        let vocabulary = Vocabulary::new(self.vocabulary.iter().take(limit), counts);
-        let table = self.table.select(&(0..vocabulary.len() as u32).collect::<Vec<_>>());
+        // A damaged file may hold a word twice.
+        let (mut words, all) = (VocabularyBuilder::default(), &self.vocabulary);
+        let ids: Vec<_> = (0..limit as u32).filter(|&id| words.insert(all.bytes(id as usize)).1).collect();
+        let counts = ids.iter().filter_map(|&id| all.counts().get(id as usize)).copied().collect();
+        let (vocabulary, table) = (words.build(counts), self.table.select(&ids));
         Self { vocabulary, table, lenders: OnceLock::new(), index: Index::default(), ..self }
     }
 

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Table;
 
+/// With no bound, a word would have as many n-grams as the square of its length.
+const LONGEST_NGRAM: u32 = 256;
+
 /// fastText's way from a word to hash buckets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ngrams {
@@ -17,6 +20,14 @@ pub struct Ngrams {
 }
 
 impl Ngrams {
+    /// What is wrong with lengths that were read from a file.
+    pub(crate) fn check(self) -> Result<(), String> {
+        match self.max {
+            ..=LONGEST_NGRAM => Ok(()),
+            max => Err(format!("its n-grams have up to {max} letters, and the limit is {LONGEST_NGRAM}")),
+        }
+    }
+
     /// Calls `visit` with the bucket of each n-gram of `<word>`, repeats included.
     pub fn for_each_bucket(self, word: &[u8], mut visit: impl FnMut(u32)) {
         if self.buckets == 0 || word == b"</s>" {
@@ -113,6 +124,7 @@ impl Subwords {
     }
 
     pub(crate) fn read(file: &ModelFile, ngrams: Ngrams) -> anlam_io::Result<Self> {
+        ngrams.check().map_err(|why| file.damaged(why))?;
         let (buckets, rows) = (file.tensor("subwords.buckets")?, file.tensor("subwords.rows")?);
         if buckets.len() != rows.len() {
             return Err(file.damaged("its subword buckets and rows differ in number"));

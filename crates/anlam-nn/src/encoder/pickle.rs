@@ -10,6 +10,10 @@ use safetensors::Dtype;
 
 use super::tensors::Place;
 
+/// Summed over a pickle's instructions. A tensor takes about 10 kB of it.
+const MOST_BUILT_BYTES: usize = 256 << 20;
+const DEEPEST_NESTING: usize = 64;
+
 /// A tensor as a view of a storage, in numbers.
 struct View {
     storage: String,
@@ -45,8 +49,49 @@ pub(super) fn places(bytes: &[u8]) -> Result<Vec<(String, Place)>, String> {
 }
 
 fn unpickle(bytes: &mut &[u8]) -> Result<Object, String> {
-    let mut stack = Stack::empty();
-    stack.read_loop(bytes).and_then(|()| stack.finalize()).map_err(|_| "its pickle cannot be read".to_owned())
+    let (mut stack, mut budget) = (Stack::empty(), MOST_BUILT_BYTES);
+    let unreadable = || "its pickle cannot be read".to_owned();
+    while is_bounded(bytes) {
+        if stack.read(bytes).map_err(|_| unreadable())? {
+            return stack.finalize().map_err(|_| unreadable());
+        }
+        // A reference to an earlier object is a whole copy of it, so a few bytes can double the memory.
+        let built = stack.stack().last().map_or(Some(0), |object| size(object, DEEPEST_NESTING));
+        budget = built
+            .and_then(|built| budget.checked_sub(built))
+            .ok_or("its pickle is far larger or deeper than any list of tensors")?;
+    }
+    Err(unreadable())
+}
+
+/// Whether the next instruction's length can be believed, as candle believes it.
+fn is_bounded(pickle: &[u8]) -> bool {
+    const TEXT: u8 = b'X';
+    const INTEGER: u8 = 0x8a;
+    match *pickle {
+        [TEXT, a, b, c, d, ref rest @ ..] => u32::from_le_bytes([a, b, c, d]) as usize <= rest.len(),
+        [INTEGER, length, ..] => length <= 8,
+        _ => true,
+    }
+}
+
+/// About how many bytes `object` takes, unless it nests deeper than `depth`.
+fn size(object: &Object, depth: usize) -> Option<usize> {
+    let inner = |object: &Object| size(object, depth.checked_sub(1)?);
+    let held = match object {
+        Object::Unicode(text) => text.len(),
+        Object::Class { module_name, class_name } => module_name.len() + class_name.len(),
+        Object::Tuple(items) | Object::List(items) => items.iter().map(inner).sum::<Option<_>>()?,
+        Object::Dict(entries) => {
+            entries.iter().flat_map(|(key, value)| [key, value]).map(inner).sum::<Option<_>>()?
+        }
+        Object::Reduce { callable, args } | Object::Build { callable, args } => {
+            inner(callable)? + inner(args)?
+        }
+        Object::PersistentLoad(id) => inner(id)?,
+        _ => 0,
+    };
+    Some(size_of::<Object>() + held)
 }
 
 /// The layout since PyTorch 1.6: an uncompressed archive of the pickle and a file for each storage.

@@ -129,7 +129,10 @@ impl Source for Tensors {
         };
         let count = shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size));
         let count = count
-            .filter(|&count| count == values.size() || strides.is_some() && count < values.size())
+            // No weight is empty, and an empty tensor could claim any number of rows.
+            .filter(|&count| {
+                count > 0 && (count == values.size() || strides.is_some() && count < values.size())
+            })
             .ok_or_else(unfit)?;
         if let Some(strides) = strides {
             let offset = |index| {

@@ -51,9 +51,12 @@ impl Documents {
             values if values.len() == count => Ok(values),
             _ => Err(file.damaged(format!("'{name}' has the wrong size"))),
         };
-        if excerpts.len() != rows.len() || vocabulary.counts().is_empty() {
+        let words = vocabulary.counts().iter().try_fold(0u64, |sum, &count| sum.checked_add(count));
+        if excerpts.len() != rows.len() || words.is_none_or(|words| words == 0) {
             return Err(file.damaged("its parts differ in size").into());
         }
+        // The file must hold a matrix of this size before any is allocated.
+        numbers("terms.1", vocabulary.len() * settings.dim)?;
         let mut paragraphs = Paragraphs::new(settings, vocabulary.counts())?;
         for (index, matrix) in
             paragraphs.halves.iter_mut().flat_map(|half| [&mut half.input, &mut half.output]).enumerate()
@@ -66,6 +69,9 @@ impl Documents {
         }
         let mean = numbers("mean", settings.width())?.into_vec();
         let vectors = numbers("documents", rows.len() * settings.width())?;
+        if !vectors.iter().fold(true, |is_unit, value| is_unit & (value.abs() < 2.0)) {
+            return Err(file.damaged("a document's vector is not of unit length").into());
+        }
         Ok(Self {
             card,
             settings,

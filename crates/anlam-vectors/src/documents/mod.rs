@@ -173,7 +173,10 @@ impl Documents {
                 finish(vector, self.settings.dim);
             }
         });
-        Ok(vectors)
+        match vectors.iter().position(|value| !value.is_finite()) {
+            Some(at) => Err(Error::NotFinite(excerpt(texts[at / self.dim()]))),
+            None => Ok(vectors),
+        }
     }
 
     /// For each of `vectors`, up to `count` stored documents with the highest cosine, best first. Zeros match none.

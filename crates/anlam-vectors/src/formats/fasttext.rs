@@ -98,6 +98,7 @@ pub fn read(source: &mut Source, limit: usize) -> Result<Vectors> {
     if version == 11 && settings.model == SUPERVISED {
         settings.max_ngram = 0;
     }
+    settings.ngrams().map_or(Ok(()), Ngrams::check).map_err(|why| source.damaged(why))?;
     let (dictionary, dim) = (read_dictionary(source, modern, limit)?, settings.dim as usize);
     let Rows { words: mut values, subwords } = if modern && source.value::<u8>()? != 0 {
         read_quantized_rows(source, &settings, &dictionary)?

@@ -5,6 +5,8 @@ use anlam_io::Result;
 use super::source::Source;
 
 const CENTROIDS: usize = 256;
+/// The most numbers that a byte may unpack to. fastText's default is 2.
+const WIDEST_PART: usize = 128;
 
 struct Codebook {
     parts: usize,
@@ -20,6 +22,11 @@ impl Codebook {
             || parts.checked_sub(1).map(|others| others * part_dim + last_dim) != Some(dim)
         {
             return Err(source.damaged("its quantiser does not fit its matrix"));
+        }
+        if dim.div_ceil(parts) > WIDEST_PART {
+            return Err(source.fault(format!(
+                "it packs more than {WIDEST_PART} numbers into a byte; use its .bin, or quantize it with a lower -dsub"
+            )));
         }
         let mut centroids = Vec::new();
         source.append(dim * CENTROIDS, &mut centroids)?;

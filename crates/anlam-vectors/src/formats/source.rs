@@ -11,6 +11,7 @@ use bytemuck::Pod;
 /// The most that is allocated on a header's word alone.
 pub const STEP_BYTES: usize = 4 << 20;
 const LONGEST_SIGNATURE: u64 = 16;
+const LONGEST_WORD: usize = 1 << 20;
 
 /// The unpacked bytes of one file.
 pub struct Source<'a> {
@@ -146,8 +147,13 @@ impl<'a> Source<'a> {
     /// Puts in `word` the bytes before the next `end`, which must come.
     pub fn word(&mut self, end: u8, word: &mut Vec<u8>) -> Result<()> {
         word.clear();
-        self.append_through(end, word)?;
-        if word.pop() == Some(end) { Ok(()) } else { Err(self.cut_short()) }
+        let read = self.reader.by_ref().take(LONGEST_WORD as u64 + 1).read_until(end, word);
+        self.advance(read.map_err(|cause| self.failed(cause))?)?;
+        match word.pop() {
+            last if last == Some(end) => Ok(()),
+            _ if word.len() == LONGEST_WORD => Err(self.damaged("it has a word of more than 1 MiB")),
+            _ => Err(self.cut_short()),
+        }
     }
 
     /// Passes over `count` bytes, which must be there.
