@@ -14,5 +14,6 @@ mod spacing;
 mod summary;
 
 pub use build::{Recipe, build};
+pub use clean::clean_block;
 pub use phrases::PhraseRule;
 pub use summary::{Dropped, Summary};
