@@ -156,6 +156,10 @@ impl Vectors {
             .filter(|&id| !search.left_out.contains(&Origin::Known(id)))
             .map(|id| (search.exact(self.table(), id, &mut row, score), id))
             .collect();
+        // The index holds unit rows, and so passes one whose length overflows.
+        if let Some(&(_, id)) = scored.iter().find(|(score, _)| score.is_nan()) {
+            return Err(Error::NotFinite(word(id)));
+        }
         scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         Ok(scored
             .iter()
