@@ -5,8 +5,7 @@
 use std::fs;
 use std::path::Path;
 
-use anlam_nn::encoder::elmo::Elmo;
-use anlam_nn::encoder::{Adapter, AnyEncoder, Encoder, Setup};
+use anlam_nn::encoder::{Adapter, AnyEncoder, Purpose, Setup};
 use anlam_nn::{Backend, Precision, Result};
 use rand::RngExt;
 
@@ -82,15 +81,13 @@ pub fn embed_with(file: &str, content: &[u8]) -> Result<()> {
     let name = file.splitn(5, '/').last().unwrap();
     copy_folder(&in_crates(&file[..file.len() - name.len()]), copy.path());
     fs::write(copy.path().join(name), content).unwrap();
-    let encoder: AnyEncoder = if Elmo::is_in(copy.path()) {
-        Elmo::open(copy.path())?.into()
-    } else if Adapter::is_in(copy.path()) {
-        let adapter = Adapter::open(copy.path())?;
-        let setup = Setup { purpose: adapter.purpose, adapter: Some(&adapter), ..Setup::default() };
-        Encoder::open(&in_crates("anlam-nn/tests/tiny/bert"), setup, &backend)?.into()
-    } else {
-        Encoder::open(copy.path(), Setup::default(), &backend)?.into()
+    let adapter = Adapter::is_in(copy.path()).then(|| Adapter::open(copy.path())).transpose()?;
+    let (folder, purpose) = match &adapter {
+        Some(adapter) => (in_crates("anlam-nn/tests/tiny/bert"), adapter.purpose),
+        None => (copy.path().to_owned(), Purpose::States),
     };
+    let setup = Setup { purpose, adapter: adapter.as_ref(), ..Setup::default() };
+    let encoder = AnyEncoder::open(&folder, setup, &backend)?;
     let embedder = encoder.embedder(&backend, None, None)?;
     let vectors = embedder.texts(&["Kitabı güzel okudu.", ""])?;
     assert!(vectors.len() == 2 * embedder.text_dim() && vectors.iter().all(|value| value.is_finite()));

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anlam_classify::{BaseEncoder, Classifier};
 use anlam_io::{Bytes, ModelFile};
-use anlam_nn::encoder::Pin;
+use anlam_nn::encoder::{Feed, Pin};
 use anlam_nn::{Backend, Precision};
 use anlam_tag::{Companions, EncoderPin, Sentence, Tagger, Words};
 use anlam_text::diacritics::Restorer;
 use anlam_vectors::Vectors;
 use anlam_vectors::documents::{Documents, OpenLemmatizer};
 
-use crate::{Target, in_crates, reshape, vectors};
+use crate::{Target, in_crates, reshape, text, vectors};
 
 pub const TARGET: Target =
     Target { name: "model", seeds, check: |input| _ = open_and_ask(input), reshape: reshape::safetensors };
@@ -52,8 +52,8 @@ impl anlam_tag::Surroundings for TinySurroundings {
         Ok(Companions { vectors: Vectors::from_file(&file)?, restorer: None })
     }
 
-    fn encoder(&self, pin: &EncoderPin) -> Outcome<PathBuf> {
-        Ok(tiny_encoder(&pin.base))
+    fn encoder(&self, pin: &EncoderPin) -> Outcome<(PathBuf, Option<Feed>)> {
+        Ok((tiny_encoder(&pin.base), None))
     }
 }
 
@@ -64,7 +64,7 @@ pub fn open_and_ask(input: &[u8]) -> Outcome {
         "vectors" => Ok(vectors::ask(&Vectors::from_file(&file)?)?),
         "documents" => search(&Documents::from_file(&file, NO_LEMMATIZER)?),
         "tagger" => tag(&Tagger::from_file(file, BACKEND, &TinySurroundings)?),
-        "diacritics" => Ok(crate::text::restore(&Restorer::from_file(&file)?, TEXTS[0])),
+        "diacritics" => Ok(Restorer::from_file(&file).map(|restorer| text::restore(&restorer, TEXTS[0]))?),
         _ => classify(file),
     }
 }

@@ -84,6 +84,13 @@ fn damaged_numbers_give_an_error_and_no_answer() {
 }
 
 #[test]
+fn a_row_whose_length_overflows_gets_no_score_from_the_index() {
+    let vectors = read_vectors(b"ev 1 1\nsu 3e38 3e38\n", None).unwrap();
+    vectors.prepare_search();
+    assert_refused(vectors.near(&[vectors.vector("ev").unwrap()], &[], 1), "'su'");
+}
+
+#[test]
 fn sizes_in_a_header_are_bounded() {
     assert_damaged(&with_header("window", "/shape/window", json!(u64::MAX)), "far too large");
     assert_damaged(&with_header("fasttext", "/ngrams/max", json!(257)), "limit is 256");
