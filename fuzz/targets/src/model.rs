@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anlam_classify::{BaseEncoder, Classifier};
 use anlam_io::{Bytes, ModelFile};
@@ -10,7 +11,7 @@ use anlam_nn::{Backend, Precision};
 use anlam_tag::{Companions, EncoderPin, Sentence, Tagger, Words};
 use anlam_text::diacritics::Restorer;
 use anlam_vectors::Vectors;
-use anlam_vectors::documents::{Documents, OpenLemmatizer};
+use anlam_vectors::documents::{Documents, Lemmatize, OpenLemmatizer};
 
 use crate::{Target, in_crates, reshape, text, vectors};
 
@@ -21,7 +22,7 @@ const STORED: &str = "anlam-cli/tests/stored";
 const LARGEST_SEED: usize = 256 << 10;
 const TEXTS: [&str; 3] = ["Kedi, tilkiler geliyordu. kitab guzel #faiz", "", "zzz"];
 const BACKEND: Backend = Backend::Fused(Precision::Mixed);
-const NO_LEMMATIZER: OpenLemmatizer = |file| Err(file.damaged("taggers are fuzzed alone"));
+const LEMMATIZER: OpenLemmatizer = |_| Ok(Arc::new(WordsAsLemmas));
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -39,6 +40,19 @@ fn tiny_encoder(pin: &Pin) -> PathBuf {
         name @ ("1-elmo" | "1-encoder") => in_crates(STORED).join(name),
         "elmo" => in_crates("anlam-nn/tests/tiny/elmo"),
         _ => in_crates("anlam-nn/tests/tiny/bert"),
+    }
+}
+
+/// Stands in for a copied tagger, since taggers are fuzzed alone.
+struct WordsAsLemmas;
+
+impl Lemmatize for WordsAsLemmas {
+    fn lemmas(&self, texts: &[&str]) -> anlam_io::Result<Vec<String>> {
+        Ok(texts.iter().map(|text| anlam_text::lower(text)).collect())
+    }
+
+    fn file(&self) -> std::io::Result<Vec<u8>> {
+        Ok(Vec::new())
     }
 }
 
@@ -62,7 +76,7 @@ pub fn open_and_ask(input: &[u8]) -> Outcome {
     let file = ModelFile::parse(Path::new("fuzzed"), Bytes::new(input.to_vec()))?;
     match file.kind() {
         "vectors" => Ok(vectors::ask(&Vectors::from_file(&file)?)?),
-        "documents" => search(&Documents::from_file(&file, NO_LEMMATIZER)?),
+        "documents" => search(&Documents::from_file(&file, LEMMATIZER)?),
         "tagger" => tag(&Tagger::from_file(file, BACKEND, &TinySurroundings)?),
         "diacritics" => Ok(Restorer::from_file(&file).map(|restorer| text::restore(&restorer, TEXTS[0]))?),
         _ => classify(file),
@@ -102,8 +116,7 @@ fn tag(tagger: &Tagger) -> Outcome {
 
 fn classify(file: ModelFile) -> Outcome {
     let encoder = |pin: &Pin| Ok(BaseEncoder { pin: pin.clone(), folder: tiny_encoder(pin), feed: None });
-    let around =
-        anlam_classify::Surroundings { backend: BACKEND, lemmatizer: NO_LEMMATIZER, encoder: &encoder };
+    let around = anlam_classify::Surroundings { backend: BACKEND, lemmatizer: LEMMATIZER, encoder: &encoder };
     let classifier = Classifier::from_file(file, &around)?;
     let predictions = classifier.predict(&TEXTS)?;
     assert_eq!(predictions.len(), TEXTS.len());
