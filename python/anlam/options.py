@@ -201,6 +201,7 @@ class TrainClassifierOptions(SharedOptions, total=False):
 
 class TrainTokenizerOptions(SharedOptions, total=False):
     force: bool | None
+    resume: bool | None
     vocabulary: int | None
     lower: bool | None
     text_column: str | int | None

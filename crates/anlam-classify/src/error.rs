@@ -19,7 +19,9 @@ pub enum Error {
     Surroundings(Box<dyn std::error::Error + Send + Sync>),
     #[error("an ensemble needs at least two different texts for each of two labels")]
     TooRareForFolds,
-    #[error("the model knows no word of the training texts")]
+    #[error(
+        "the model knows no word of the training texts; give other --vectors, or choose another --method"
+    )]
     NothingKnown,
     #[error("this model's head has one output, so it scores texts and does not choose among labels")]
     OneOutput,

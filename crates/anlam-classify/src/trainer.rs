@@ -1,5 +1,6 @@
 //! Trains a classifier by any method.
 
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use anlam_eval::stratified_folds;
@@ -25,6 +26,8 @@ use crate::{BaseEncoder, Classifier, ClassifierOptions, Error, Example, Method, 
 pub(crate) const MOST_HELD_OUT: usize = 5000;
 /// Above this many labels, each must have two texts on average.
 const MANY_LABELS: usize = 50;
+/// Enough words to tell one model of vectors from another.
+const HASHED_WORDS: usize = 1000;
 
 /// What every classifier of one job is made with.
 pub struct Trainer {
@@ -87,6 +90,17 @@ impl Trainer {
         }
         let opened = Arc::new(FrozenEncoder::open(self.base_encoder()?, &self.backend)?);
         Ok(self.frozen.get_or_init(|| opened).clone())
+    }
+
+    /// Adds to `hash` what its classifiers read texts with.
+    pub(crate) fn hash_readers(&self, hash: &mut impl Hasher) {
+        let (words, mut row) = (self.vectors.vocabulary().len(), vec![0.0; self.vectors.dim()]);
+        for word in (0..words).step_by(words / HASHED_WORDS + 1) {
+            self.vectors.table().copy_row(word, &mut row);
+            hash.write(bytemuck::cast_slice(&row));
+        }
+        let encoder = self.encoder.as_ref().map(|encoder| (&encoder.pin.name, &encoder.pin.commit));
+        (words, &self.terms.stop_words, encoder).hash(hash);
     }
 
     /// Does now what all folds of `examples` can share, and returns the seconds that this took for each text.
@@ -177,7 +191,7 @@ impl Trainer {
                 (Model::Tuned(model.into()), held_out)
             }
             Method::Ensemble => {
-                let (model, held_out) = Ensemble::train(&lesson, self, &mut card)?;
+                let (model, held_out) = Ensemble::train(&lesson, self, &mut card, checkpoint)?;
                 (Model::Ensemble(model.into()), held_out)
             }
         };

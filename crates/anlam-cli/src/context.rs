@@ -86,11 +86,14 @@ impl Context {
             return Ok(());
         }
         let mut out = BufWriter::new(io::stdout().lock());
-        if self.options.json {
-            writeln!(out, "{}", serde_json::to_string(result)?)?;
-        } else {
-            plain(&mut out)?;
-        }
-        Ok(out.flush()?)
+        let written = match self.options.json {
+            true => writeln!(out, "{}", serde_json::to_string(result)?),
+            false => plain(&mut out),
+        };
+        written.and_then(|()| out.flush()).map_err(printing_failed)
     }
+}
+
+pub fn printing_failed(cause: io::Error) -> anyhow::Error {
+    anlam::Error::Io(anlam::io::Error::writing(Path::new("standard output"))(cause)).into()
 }

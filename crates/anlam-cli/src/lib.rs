@@ -14,7 +14,7 @@ use anlam::io::Run;
 use clap::Parser;
 
 pub use context::Printed;
-use context::{Context, GlobalOptions};
+use context::{Context, GlobalOptions, printing_failed};
 
 const INTERRUPTED: u8 = 130;
 
@@ -55,10 +55,12 @@ impl Cli {
 /// Runs a command line as the whole of this process, and returns the exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let cli = Cli::try_parse_from(&arguments).unwrap_or_else(|wrong| tips::improve(wrong, &arguments).exit());
-    let Err(error) = cli.run_as_process(&arguments) else {
-        return 0;
+    let outcome = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli.run_as_process(&arguments),
+        Err(wrong) if wrong.use_stderr() => tips::improve(wrong, &arguments).exit(),
+        Err(help) => help.print().map_err(printing_failed),
     };
+    let Err(error) = outcome else { return 0 };
     if is_closed_pipe(&error) {
         return 0;
     }

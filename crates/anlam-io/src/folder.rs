@@ -4,17 +4,17 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::output::folder_of;
+use crate::output::{folder_of, is_among};
+use crate::temporary::{Workshop, sweep_beside};
 use crate::{Error, Result};
 
 /// A folder under a temporary name. Dropping it without a commit removes it.
 #[derive(Debug)]
 pub struct NewFolder {
     /// Holds the folder that is being built and, at the end, the one that it replaces.
-    workshop: TempDir,
+    workshop: Workshop,
     target: PathBuf,
 }
 
@@ -36,6 +36,9 @@ impl NewFolder {
         }
         for entry in WalkDir::new(&target).into_iter().flatten().filter(|entry| !entry.file_type().is_dir()) {
             let name = entry.path().strip_prefix(&target).unwrap_or(entry.path());
+            if is_among(entry.path(), inputs) {
+                return Err(Error::OutputIsInput(entry.into_path()));
+            }
             if !is_replaceable(name) {
                 let problem =
                     format!("holds {}, which is no part of a model; choose another output", name.display());
@@ -45,8 +48,13 @@ impl NewFolder {
                 return Err(Error::OutputExists(path.to_owned()));
             }
         }
-        let workshop = tempfile::Builder::new().prefix(".anlam-").tempdir_in(folder_of(&target));
-        Ok(Self { workshop: workshop.map_err(Error::writing(path))?, target })
+        sweep_beside(&target);
+        Ok(Self { workshop: Workshop::beside(&target).map_err(Error::writing(path))?, target })
+    }
+
+    /// A place for temporary files, which goes when this does.
+    pub fn scratch_folder(&self) -> &Path {
+        self.workshop.path()
     }
 
     pub(crate) fn target(&self) -> &Path {
@@ -71,15 +79,30 @@ impl NewFolder {
 
     /// Gives the folder its name.
     pub fn commit(self) -> Result<()> {
-        let [new, old] = ["new", "old"].map(|name| self.workshop.path().join(name));
-        let swap = || {
-            if self.target.exists() {
-                fs::rename(&self.target, &old)?;
-            }
-            fs::rename(new, &self.target).inspect_err(|_| _ = fs::rename(&old, &self.target))
-        };
-        swap().map_err(Error::writing(&self.target))
+        let (new, target) = (self.workshop.path().join("new"), &self.target);
+        if target.exists() { replace(&new, target) } else { fs::rename(new, target) }
+            .map_err(Error::writing(target))
     }
+}
+
+/// Exchanges the two in one step, so that no kill can find `target` missing. Where the file system cannot, as on NFS,
+/// the old folder stands for a moment under a name that its owner will see and no sweep will take.
+fn replace(new: &Path, target: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, new, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    replace_in_two_steps(new, target)
+}
+
+fn replace_in_two_steps(new: &Path, target: &Path) -> io::Result<()> {
+    let aside = target.with_added_extension("replaced");
+    fs::rename(target, &aside)?;
+    fs::rename(new, target).inspect_err(|_| _ = fs::rename(&aside, target))?;
+    fs::rename(aside, new)
 }
 
 #[cfg(test)]
@@ -113,5 +136,15 @@ mod tests {
         assert_eq!((content().as_str(), fs::read_dir(root.path()).unwrap().count()), ("new", 1));
         fs::write(path.join("thesis.docx"), "mine").unwrap();
         assert!(start(&[], true).unwrap_err().to_string().contains("thesis.docx"));
+    }
+
+    #[test]
+    fn two_steps_exchange_folders_too_and_undo_a_failure() {
+        let root = tempfile::tempdir().unwrap();
+        let [new, target, missing] = ["new", "target", "missing"].map(|name| root.path().join(name));
+        [new.join("fresh"), target.join("worn")].iter().for_each(|path| fs::create_dir_all(path).unwrap());
+        assert!(replace_in_two_steps(&missing, &target).is_err() && target.join("worn").exists());
+        replace_in_two_steps(&new, &target).unwrap();
+        assert!(target.join("fresh").exists() && new.join("worn").exists());
     }
 }

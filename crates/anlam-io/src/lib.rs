@@ -15,6 +15,7 @@ mod npy;
 mod output;
 mod progress;
 pub mod table;
+mod temporary;
 mod tensor;
 
 pub use checkpoint::{Checkpoint, Leftovers};
@@ -23,6 +24,6 @@ pub use error::{Error, Result};
 pub use folder::NewFolder;
 pub use model_file::{FORMAT_VERSION, ModelFile, ModelWriter};
 pub use npy::NpyWriter;
-pub use output::{AtomicFile, Destination};
+pub use output::{AtomicFile, Destination, refuse_printing_into};
 pub use progress::{Progress, Run, Stage, Unit};
 pub use tensor::{Bytes, Element, Tensor};

@@ -4,9 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::TempPath;
 
-use crate::{Error, Result};
+use crate::{Error, Result, temporary};
+
+/// Names for standard output. It may be a file that the shell is adding to, which a rename would replace.
+const STANDARD_OUTPUT: [&str; 3] = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
 /// An output path that was checked before the work began.
 #[derive(Debug, Clone)]
@@ -20,11 +24,15 @@ impl Destination {
         if path.is_dir() {
             return Err(Error::content(path, "is a folder; name a file to write"));
         }
-        if path.is_file() && inputs.into_iter().any(|input| reads_from(input.as_ref(), path)) {
+        if path == "-" {
+            return Err(Error::content(path, "this output needs a file's name; /dev/stdout will do"));
+        }
+        if is_among(path, inputs) {
             return Err(Error::OutputIsInput(path.to_owned()));
         }
         let destination = Self { path: path.to_owned() };
         if !destination.is_device() {
+            temporary::sweep_beside(&destination.target());
             // A missing or read-only folder should fail now, not after an hour of work.
             destination.create()?;
         }
@@ -38,7 +46,7 @@ impl Destination {
         force: bool,
     ) -> Result<Self> {
         let destination = Self::file(path, inputs)?;
-        if path.is_file() && !force {
+        if path.exists() && !destination.is_device() && !force {
             return Err(Error::OutputExists(path.to_owned()));
         }
         Ok(destination)
@@ -57,16 +65,13 @@ impl Destination {
     /// Starts writing. The path keeps its old content until [`AtomicFile::commit`].
     pub fn create(&self) -> Result<AtomicFile> {
         let open = || {
-            if self.is_device() {
+            if self.is_standard_output() {
+                return Ok((Handle::stdout()?.as_file().try_clone()?, None));
+            } else if self.is_device() {
                 return Ok((File::create(&self.path)?, None));
             }
-            // Write through a symbolic link instead of replacing it.
-            let target = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
-            let temporary = tempfile::Builder::new()
-                .prefix(".anlam-")
-                .suffix(".tmp")
-                .make_in(folder_of(&target), |path| File::create_new(path))?;
-            let (file, temporary) = temporary.into_parts();
+            let target = self.target();
+            let (file, temporary) = temporary::file_beside(&target)?;
             if let Ok(existing) = fs::metadata(&target) {
                 file.set_permissions(existing.permissions())?;
             }
@@ -85,7 +90,16 @@ impl Destination {
 
     /// A pipe or `/dev/stdout` is written in place: renaming over it would remove it.
     fn is_device(&self) -> bool {
-        fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file())
+        self.is_standard_output() || fs::metadata(&self.path).is_ok_and(|metadata| !metadata.is_file())
+    }
+
+    fn is_standard_output(&self) -> bool {
+        STANDARD_OUTPUT.iter().any(|name| self.path == Path::new(name))
+    }
+
+    /// A symbolic link is written through, not replaced.
+    fn target(&self) -> PathBuf {
+        fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone())
     }
 }
 
@@ -93,15 +107,33 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn reads_from(input: &Path, output: &Path) -> bool {
-    use same_file::Handle;
-    let input = match input.to_str() {
-        Some("-") => Handle::stdin(),
+/// The regular file that `path` leads to, with `-` for standard input.
+fn identity(path: &Path) -> Option<Handle> {
+    match path.to_str() {
+        Some("-") => Handle::stdin().ok().filter(is_regular),
         // Opening a named pipe would wait for its writer.
-        _ if !input.is_file() => return false,
-        _ => Handle::from_path(input),
-    };
-    matches!((input, Handle::from_path(output)), (Ok(input), Ok(output)) if input == output)
+        _ => path.is_file().then(|| Handle::from_path(path).ok())?,
+    }
+}
+
+fn is_regular(handle: &Handle) -> bool {
+    handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+fn find<P: AsRef<Path>>(file: Option<Handle>, inputs: impl IntoIterator<Item = P>) -> Option<P> {
+    let file = file?;
+    inputs.into_iter().find(|input| identity(input.as_ref()).is_some_and(|input| input == file))
+}
+
+/// Whether the file at `path` is one of `inputs`, under any name.
+pub(crate) fn is_among<P: AsRef<Path>>(path: &Path, inputs: impl IntoIterator<Item = P>) -> bool {
+    find(identity(path), inputs).is_some()
+}
+
+/// Fails if standard output goes to one of `inputs`: a job that prints as it reads would then never end.
+pub fn refuse_printing_into(inputs: &[PathBuf]) -> Result<()> {
+    let input = find(Handle::stdout().ok().filter(is_regular), inputs);
+    input.map_or(Ok(()), |input| Err(Error::OutputIsInput(input.clone())))
 }
 
 /// A buffered file under a temporary name. Dropping it without a commit removes it.
@@ -114,12 +146,22 @@ pub struct AtomicFile {
 
 impl AtomicFile {
     /// Makes the content durable, then gives it its final name.
-    pub fn commit(mut self) -> Result<()> {
-        let failed = Error::writing(&self.path);
-        self.file.flush().map_err(failed)?;
-        if let Some((temporary, target)) = self.rename {
-            self.file.get_ref().sync_data().map_err(failed)?;
-            temporary.persist(target).map_err(|error| failed(error.error))?;
+    pub fn commit(self) -> Result<()> {
+        Self::commit_together([self])
+    }
+
+    /// Commits files that belong together: none gets its name until all are whole.
+    pub fn commit_together(files: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut files: Vec<_> = files.into_iter().collect();
+        for Self { file, rename, path } in &mut files {
+            let sync = |file: &File| rename.iter().try_for_each(|_| file.sync_data());
+            file.flush().and_then(|()| sync(file.get_ref())).map_err(Error::writing(path))?;
+        }
+        // Each file stays open, and so locked, until it has its name.
+        for Self { file: _open, rename, path } in files {
+            if let Some((temporary, target)) = rename {
+                temporary.persist(target).map_err(|failure| Error::writing(&path)(failure.error))?;
+            }
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ pub use analogy_rule::AnalogyRule;
 pub use error::{Error, Result};
 pub use lookup::{Origin, UNIVERSAL_TAGS, WordVector};
 pub use merge::{MergeMethod, merge};
-pub use model::{Card, Vectors, source_name};
+pub use model::{Card, Vectors, source_name, source_names};
 pub use search::{NearQuery, Neighbor};
 pub use subwords::{Ngrams, Subwords};
 pub use table::Table;

@@ -15,6 +15,7 @@ use crate::search::Index;
 use crate::{Affixes, Error, Ngrams, Result, Subwords, Table, Vocabulary, VocabularyBuilder};
 
 const KIND: &str = "vectors";
+const MOST_SOURCES: usize = 100;
 
 /// What a model says about itself.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +33,11 @@ pub struct Card {
 /// How a card names the file at `path`: without its folders, which are nobody else's business.
 pub fn source_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// How a card names the files that its model was made from: the first 100, so that a million cannot swamp it.
+pub fn source_names(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<String> {
+    paths.into_iter().take(MOST_SOURCES).map(|path| source_name(path.as_ref())).collect()
 }
 
 #[derive(Serialize, Deserialize)]

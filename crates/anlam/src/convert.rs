@@ -97,16 +97,11 @@ fn convert_to(to: Format, paths: &[PathBuf], options: &ConvertOptions, run: &Run
     if options.quantize {
         vectors = vectors.quantized();
     }
-    formats::write(&vectors, to, &destinations[0], run)?;
-    if let Some(labels) = destinations.get(1) {
-        formats::write_projector_labels(&vectors, labels, run)?;
-    }
-    if let Some(configuration) = destinations.get(2) {
-        use std::io::Write;
-        let [numbers, labels, _] = PROJECTOR_FILES;
-        configuration.write(|out| {
-            writeln!(out, "embeddings {{\n  tensor_path: \"{numbers}\"\n  metadata_path: \"{labels}\"\n}}")
-        })?;
+    match destinations.get(1) {
+        Some(labels) => {
+            formats::write_projector(&vectors, [&destinations[0], labels], destinations.get(2), run)?
+        }
+        None => formats::write(&vectors, to, &destinations[0], run)?,
     }
     let files = paths.iter().map(|path| path.display().to_string()).collect();
     Ok(Conversion { from, to, words: vectors.vocabulary().len(), dim: vectors.dim(), files })

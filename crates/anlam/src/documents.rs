@@ -7,7 +7,7 @@ use anlam_io::{Checkpoint, Destination, Leftovers, Run};
 use anlam_vectors::documents::{
     Architecture, Document, DocumentOptions, Documents, KIND, Match, TermKind, Terms, excerpt,
 };
-use anlam_vectors::source_name;
+use anlam_vectors::source_names;
 use serde::Serialize;
 
 use crate::open::{model_file, model_kind};
@@ -80,7 +80,7 @@ pub fn train_documents(options: &TrainDocumentsOptions, run: &Run) -> Result<Doc
     let documents: Vec<_> =
         texts.iter().zip(1..).map(|((text, terms), row)| Document { row, text, terms }).collect();
     let mut model = Documents::train(&documents, terms, settings, Some(&mut checkpoint), run)?;
-    model.card.sources = inputs.paths().iter().map(|path| source_name(path)).collect();
+    model.card.sources = source_names(inputs.paths());
     output.write(|file| model.write(file))?;
     checkpoint.remove();
     Ok(model)

@@ -72,6 +72,7 @@ impl From<anlam_classify::Error> for Error {
                 |own| *own,
             ),
             anlam_classify::Error::Setting(message) => Self::Usage(message),
+            anlam_classify::Error::NothingKnown => Self::Usage(error.to_string()),
             other => Self::Classifier(other),
         }
     }

@@ -28,6 +28,7 @@ mod error;
 pub mod eval;
 pub mod info;
 pub mod merge;
+mod model_parts;
 mod open;
 pub mod pretrain;
 pub mod query;

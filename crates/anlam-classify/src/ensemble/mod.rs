@@ -1,12 +1,13 @@
 //! A random forest over what other classifiers say of a text, and over its matches with a word list.
 
+mod folds;
 mod forest;
 mod word_list;
 
 use std::io;
 use std::sync::Arc;
 
-use anlam_io::{ModelFile, ModelWriter, Run, Unit};
+use anlam_io::{Checkpoint, ModelFile, ModelWriter, Unit};
 use anlam_kernels::math::softmax;
 use anlam_vectors::Card;
 use rayon::prelude::*;
@@ -16,11 +17,10 @@ use serde_json::json;
 use crate::calibration::HeldOut;
 use crate::encoders::BALANCE;
 use crate::trainer::Lesson;
-use crate::{Classifier, ClassifierOptions, Error, Result, Surroundings, Trainer};
+use crate::{Classifier, Result, Surroundings, Trainer};
+use folds::{FOLDS, out_of_fold};
 use forest::{Forest, Sample};
 pub use word_list::WordList;
-
-const FOLDS: usize = 5;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -67,45 +67,24 @@ fn logarithms(probabilities: Vec<f32>) -> Vec<f32> {
     probabilities.into_iter().map(f32::ln).collect()
 }
 
-/// What a member says of each text of the lesson, when it has learned only from the other folds.
-fn out_of_fold(
-    lesson: &Lesson,
-    trainer: &Trainer,
-    options: &ClassifierOptions,
-    done: impl Fn(),
-) -> Result<Opinions> {
-    let (folds, mut opinions) = (lesson.folds(FOLDS), vec![Vec::new(); lesson.examples.len()]);
-    for fold in 0..FOLDS {
-        let (tested, taught): (Vec<_>, Vec<_>) = (0..folds.len()).partition(|&text| folds[text] == fold);
-        let taught: Vec<_> = taught.into_iter().map(|text| lesson.examples[text]).collect();
-        let member = match trainer.train(&taught, lesson.labels, options, None, &lesson.run.quiet()) {
-            Err(Error::TooFewLabels(_)) => Err(Error::TooRareForFolds),
-            other => other,
-        };
-        let texts: Vec<_> = tested.iter().map(|&text| &lesson.examples[text].text[..]).collect();
-        tested
-            .into_iter()
-            .zip(member?.opinions(&texts)?)
-            .for_each(|(text, opinion)| opinions[text] = opinion);
-        done();
-    }
-    Ok(opinions)
-}
-
 impl Ensemble {
-    pub fn train(lesson: &Lesson, trainer: &Trainer, card: &mut Card) -> Result<(Self, Vec<HeldOut>)> {
+    pub fn train(
+        lesson: &Lesson,
+        trainer: &Trainer,
+        card: &mut Card,
+        checkpoint: Option<&mut Checkpoint>,
+    ) -> Result<(Self, Vec<HeldOut>)> {
         let Lesson { examples, labels, options, seed, run, .. } = *lesson;
         let (settings, bases, words) =
             (options.member_options(), trainer.bases.clone(), trainer.words.clone());
         card.settings.insert("members".into(), settings.iter().map(|member| json!(member.method)).collect());
         let progress =
             run.progress("training", Some((settings.len() * (FOLDS + 1)) as u64), Unit::Items("members"));
-        let (mut members, mut opinions, quiet): (_, _, Run) = (Vec::new(), Vec::new(), run.quiet());
-        for options in &settings {
-            members.push(trainer.train(examples, labels, options, None, &quiet)?);
-            progress.advance(1);
-            opinions.push(out_of_fold(lesson, trainer, options, || progress.advance(1))?);
-        }
+        let opinions = out_of_fold(lesson, trainer, &settings, checkpoint, &progress)?;
+        let train = |options| {
+            trainer.train(examples, labels, options, None, &run.quiet()).inspect(|_| progress.advance(1))
+        };
+        let members = settings.iter().map(train).collect::<Result<_>>()?;
         let sample = |(features, example): (_, &&crate::Example)| Sample {
             features,
             class: example.class,

@@ -269,3 +269,18 @@ fn a_damaged_part_is_downloaded_again() {
     server.get(&sandbox, &["wordsimtr"], 0);
     assert_eq!(server.offsets(), [None, Some(3387), Some(3387), None]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_is_named_and_the_download_goes_on_later() {
+    let (sandbox, server) =
+        (Sandbox::new(), Server::start(|request, _| serve(&dump(1, 5000), &tag(1), request.offset())));
+    let mut limited = sandbox.shell("trap '' XFSZ; ulimit -f 2; exec \"$0\" data get wikipedia");
+    without_proxies(&mut limited);
+    limited.env("ANLAM_DATA_MIRROR", &server.address).env("ANLAM_CACHE", "cache");
+    assert!(
+        finished(limited.output().unwrap(), 1).contains("File too large") && !sandbox.path(DUMP).exists()
+    );
+    server.get(&sandbox, &["wikipedia"], 0);
+    assert!(sandbox.read(DUMP) == dump(1, 5000) && server.offsets() == [None, Some(1024)]);
+}

@@ -152,11 +152,14 @@ fn the_cache_notices_another_teacher_layer_or_text_but_not_a_move() {
 }
 
 #[test]
-fn standard_input_is_read_once_into_the_default_cache() {
+fn standard_input_is_read_once_and_its_lessons_stay_only_until_the_model_is_saved() {
     let sandbox = Sandbox::new();
-    let mut command = sandbox.command(&["distill", &tiny("roberta"), "-o", "m.anlam"]);
-    command.env("ANLAM_CACHE", "cache").write_stdin(TEXT).assert().success();
-    assert_eq!(sandbox.path("cache/lessons").read_dir().unwrap().count(), 1);
+    let command = || sandbox.command(&["distill", &tiny("roberta"), "-o", "m.anlam"]);
+    command().args(["--min-count", "99"]).write_stdin(TEXT).assert().code(1);
+    assert_eq!(sandbox.path("m.anlam.lessons").read_dir().unwrap().count(), 1);
+    let notes = command().write_stdin(TEXT).assert().success().get_output().stderr.clone();
+    assert!(String::from_utf8(notes).unwrap().contains("are cached"));
+    assert_eq!(sandbox.path("").read_dir().unwrap().count(), 1);
     assert!(sandbox.stdout(&["near", "bugün", "-m", "m.anlam"]).starts_with("güzel"));
 }
 

@@ -10,6 +10,8 @@ mod elmo;
 mod encoders;
 mod eval;
 mod eval_classifier;
+#[cfg(unix)]
+mod faults;
 mod fed;
 mod fine_tuning;
 mod help;

@@ -35,8 +35,21 @@ impl Sandbox {
 
     /// `anlam` with these arguments, for tests that spawn or signal it.
     pub fn process(&self, arguments: &[&str]) -> std::process::Command {
-        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_anlam"));
-        command.args(arguments).current_dir(self.0.path()).env("HOME", self.0.path());
+        let mut command = self.program(env!("CARGO_BIN_EXE_anlam"));
+        command.args(arguments);
+        command
+    }
+
+    /// A shell that runs `script`, in which `"$0"` is `anlam`.
+    pub fn shell(&self, script: &str) -> std::process::Command {
+        let mut command = self.program("sh");
+        command.args(["-c", script, env!("CARGO_BIN_EXE_anlam")]);
+        command
+    }
+
+    fn program(&self, name: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(name);
+        command.current_dir(self.0.path()).env("HOME", self.0.path());
         for variable in ["XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"] {
             command.env_remove(variable);
         }

@@ -6,6 +6,7 @@ mod workbook;
 mod writer;
 
 use std::borrow::Cow;
+use std::io;
 use std::path::Path;
 
 use serde_json::{Map, Value};
@@ -15,6 +16,13 @@ use crate::{Error, Result};
 pub(crate) use lines::unescape;
 pub use workbook::MOST_SHEET_ROWS;
 pub use writer::{NewColumn, Piece, TableWriter};
+
+/// The system's own error within a library's, so that a full disk or a closed pipe is known for what it is.
+fn system_error(error: impl std::error::Error + Send + Sync + 'static) -> io::Error {
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+    let code = causes.filter_map(|cause| cause.downcast_ref::<io::Error>()?.raw_os_error()).next();
+    code.map_or_else(|| io::Error::other(error), io::Error::from_raw_os_error)
+}
 
 /// A kind of table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

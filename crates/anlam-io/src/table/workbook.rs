@@ -6,7 +6,7 @@ use std::path::Path;
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, XlsxError};
 
 use super::writer::Layout;
-use super::{Cell, CellKind};
+use super::{Cell, CellKind, system_error};
 
 /// The rows of a sheet, its header among them.
 pub const MOST_SHEET_ROWS: u64 = 1 << 20;
@@ -40,7 +40,7 @@ impl WorkbookWriter {
         workbook
             .set_tempdir(scratch)
             .and_then(Workbook::add_worksheet_with_constant_memory)
-            .map_err(io::Error::other)?;
+            .map_err(system_error)?;
         let formats =
             ["yyyy-mm-dd", "hh:mm:ss", "yyyy-mm-dd hh:mm:ss"].map(|form| Format::new().set_num_format(form));
         let mut writer = Self { workbook, rows: 0, formats };
@@ -61,7 +61,7 @@ impl WorkbookWriter {
                 XlsxError::RowColumnLimitError => {
                     "is past the 1,048,576 rows or 16,384 columns that a sheet holds"
                 }
-                other => return io::Error::other(other),
+                other => return system_error(other),
             };
             io::Error::other(format!("row {} {limit}; write .csv or .parquet instead", row + 1))
         })
@@ -88,6 +88,6 @@ impl WorkbookWriter {
     }
 
     pub fn finish(mut self, out: impl Write + Send) -> io::Result<()> {
-        self.workbook.save_to_writer(out).map_err(io::Error::other)
+        self.workbook.save_to_writer(out).map_err(system_error)
     }
 }

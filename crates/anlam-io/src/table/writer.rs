@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::parquet::ParquetWriter;
 use super::workbook::WorkbookWriter;
-use super::{Cell, CellKind, Cells, Header, TableKind, lines};
+use super::{Cell, CellKind, Cells, Header, TableKind, lines, system_error};
 use crate::{Error, Result};
 
 /// A column that a job adds.
@@ -166,7 +166,7 @@ impl<'a> TableWriter<'a> {
             Some((first, sink)) if *first == layout => match sink {
                 Sink::Bytes(out) => out.write_all(&bytes).and_then(|()| out.flush()),
                 Sink::Workbook(sheet, _) => rows.into_iter().try_for_each(|row| sheet.push(row)),
-                Sink::Parquet(file) => file.push(rows, &path).map_err(io::Error::other),
+                Sink::Parquet(file) => file.push(rows, &path).map_err(system_error),
             }
             .map_err(failed),
             _ => Err(Error::content(
@@ -181,7 +181,7 @@ impl<'a> TableWriter<'a> {
         Ok(match layout.kind {
             TableKind::Workbook => Sink::Workbook(WorkbookWriter::new(layout, self.scratch)?.into(), out),
             TableKind::Parquet => {
-                Sink::Parquet(ParquetWriter::new(out, layout, source).map_err(io::Error::other)?.into())
+                Sink::Parquet(ParquetWriter::new(out, layout, source).map_err(system_error)?.into())
             }
             TableKind::Delimited(separator) if layout.is_written => {
                 let mut line = Vec::new();
@@ -197,7 +197,7 @@ impl<'a> TableWriter<'a> {
     pub fn finish(self) -> Result<()> {
         match self.open {
             Some((_, Sink::Workbook(sheet, out))) => sheet.finish(out),
-            Some((_, Sink::Parquet(file))) => file.finish().map_err(io::Error::other),
+            Some((_, Sink::Parquet(file))) => file.finish().map_err(system_error),
             _ => Ok(()),
         }
         .map_err(Error::writing(self.name))

@@ -15,7 +15,7 @@ mod text_layout;
 mod write;
 
 pub use read::{Loaded, ReadOptions, read};
-pub use write::{write, write_projector_labels, write_to};
+pub use write::{write, write_projector, write_to};
 
 /// A way to store vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]

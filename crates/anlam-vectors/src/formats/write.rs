@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::spelling::Spellings;
 use super::{Format, binary, fasttext, text};
-use crate::{Result, Vectors};
+use crate::{Result, Vectors, source_name};
 
 /// The numbers that one thread formats at a time.
 const NUMBERS_PER_PIECE: usize = 1 << 15;
@@ -15,8 +15,12 @@ const PIECES_PER_BATCH: usize = 32;
 const LARGEST_WRITE: usize = 16 << 20;
 
 /// Writes `vectors` to `destination`, noting what `format` cannot hold.
-/// For [`Format::Projector`] this is the table of numbers; see [`write_projector_labels`].
+/// For [`Format::Projector`] this is the table of numbers; see [`write_projector`].
 pub fn write(vectors: &Vectors, format: Format, destination: &Destination, run: &Run) -> Result<()> {
+    run.guarded(|| Ok(prepare(vectors, format, destination, run)?.commit()?))
+}
+
+fn prepare(vectors: &Vectors, format: Format, destination: &Destination, run: &Run) -> Result<AtomicFile> {
     let keeps_unseen =
         format == Format::Anlam || (format == Format::Fasttext && vectors.subwords().is_some());
     if vectors.covers_unseen() && !keeps_unseen {
@@ -59,12 +63,29 @@ pub fn write_to(
     }
 }
 
-/// Writes the projector's metadata: a word a line, with no header.
-pub fn write_projector_labels(vectors: &Vectors, destination: &Destination, run: &Run) -> Result<()> {
+/// Writes the projector's `numbers`, its `labels` (a word a line, with no header) and TensorBoard's `configuration`.
+/// None replaces an old file until all are whole.
+pub fn write_projector(
+    vectors: &Vectors,
+    [numbers, labels]: [&Destination; 2],
+    configuration: Option<&Destination>,
+    run: &Run,
+) -> Result<()> {
     let spellings = Spellings::new(vectors.vocabulary(), Format::Projector, run);
     let label = |id| String::from_utf8_lossy(spellings.get(id));
     let mut ids = 0..vectors.vocabulary().len();
-    write_watched(destination, run, |out| ids.try_for_each(|id| writeln!(out.file, "{}", label(id))))
+    let [tensor, metadata] = [numbers, labels].map(|file| source_name(file.path()));
+    let configure = |out: &mut Watched| {
+        writeln!(out, "embeddings {{\n  tensor_path: \"{tensor}\"\n  metadata_path: \"{metadata}\"\n}}")
+    };
+    run.guarded(|| {
+        let mut files = vec![
+            prepare(vectors, Format::Projector, numbers, run)?,
+            write_watched(labels, run, |out| ids.try_for_each(|id| writeln!(out.file, "{}", label(id))))?,
+        ];
+        files.extend(configuration.map(|file| write_watched(file, run, configure)).transpose()?);
+        Ok(AtomicFile::commit_together(files)?)
+    })
 }
 
 /// Writes in order what `push` appends for each row, given room for `dim` numbers.
@@ -114,13 +135,11 @@ fn write_watched(
     destination: &Destination,
     run: &Run,
     content: impl FnOnce(&mut Watched) -> io::Result<()>,
-) -> Result<()> {
-    run.guarded(|| {
-        let progress = run.progress("writing vectors", None, Unit::Bytes);
-        let mut out = Watched { file: destination.create()?, progress, run };
-        let written = content(&mut out);
-        run.check()?;
-        written.map_err(Error::writing(destination.path()))?;
-        Ok(out.file.commit()?)
-    })
+) -> Result<AtomicFile> {
+    let progress = run.progress("writing vectors", None, Unit::Bytes);
+    let mut out = Watched { file: destination.create()?, progress, run };
+    let written = content(&mut out);
+    run.check()?;
+    written.map_err(Error::writing(destination.path()))?;
+    Ok(out.file)
 }

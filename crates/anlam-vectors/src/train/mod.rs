@@ -21,13 +21,10 @@ mod word2vec;
 use anlam_io::input::{InputOptions, Inputs};
 use anlam_io::{Checkpoint, Destination, Leftovers, Run};
 
-use crate::{Card, Error, Result, Vectors, source_name};
+use crate::{Card, Error, Result, Vectors, source_names};
 use corpus::CountedText;
 use session::Session;
 pub use settings::{Method, Objective, Side, TrainingOptions};
-
-/// A card names this many files at most, so that a folder of a million cannot swamp it.
-const MOST_SOURCES: usize = 100;
 
 /// One training run, from text to a saved model.
 pub struct Training<'a> {
@@ -69,7 +66,7 @@ impl Training<'_> {
             card.settings.extend([("dim".to_owned(), base.dim().into()), ("from".to_owned(), name.into())]);
             card.sources.clone_from(&base.card.sources);
         }
-        card.sources.extend(self.inputs.paths().iter().take(MOST_SOURCES).map(|path| source_name(path)));
+        card.sources.extend(source_names(self.inputs.paths()));
         checkpoint.identify(card.settings.clone(), corpus.fingerprint);
         let mut session =
             Session { settings, corpus: &corpus, tokens, scratch, checkpoint, losses: Vec::new(), run };

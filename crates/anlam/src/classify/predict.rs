@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anlam_io::Run;
-use anlam_io::input::{Inputs, TextBlock};
+use anlam_io::input::TextBlock;
 
 use super::output::{Answer, Shown, TAKEN_PREFIX};
 use super::{LlmOptions, Usage, llm, open_classifier};
@@ -56,8 +56,7 @@ pub fn classify(
     out: &mut (impl Write + Send),
 ) -> Result<Option<Usage>> {
     let Some(model) = &options.model else { return run.guarded(|| llm::classify_rows(options, run, out)) };
-    let inputs = Inputs::resolve(&options.rows.files)?;
-    options.rows.refuse_overwriting([model].into_iter())?;
+    let inputs = options.rows.inputs([model])?;
     let (classifier, abstained) = (open_classifier(model, options.backend, run)?, AtomicU64::new(0));
     let inputs = inputs.with_block_bytes(classifier.block_bytes(options.explain));
     let answer = |texts: &[&str]| -> Result<Vec<_>> {

@@ -7,6 +7,7 @@ use anlam_io::{Checkpoint, Destination, Leftovers, Run};
 
 use super::{DatasetOptions, LearningOptions};
 use crate::Result;
+use crate::model_parts::refuse_model_part;
 
 const LISTED_LABELS: usize = 20;
 
@@ -36,6 +37,7 @@ pub fn train_classifier(options: &TrainClassifierOptions, run: &Run) -> Result<C
     let (_, settings) = learning.settings(&[])?.remove(0);
     learning.stop_words.refuse_among(files)?;
     let paths: Vec<_> = options.dataset.paths(files)?.into_iter().chain(learning.paths()).collect();
+    refuse_model_part(&options.output)?;
     let output = Destination::model(&options.output, &paths, leftovers.force)?;
     let mut checkpoint = Checkpoint::beside(&output, &paths, *leftovers, run)?;
     let trainer = learning.trainer(&[&settings], options.dataset.labelled.input.encoding.as_deref(), run)?;

@@ -14,7 +14,8 @@ use serde_json::{Map, Value};
 
 use crate::convert::refuse_foreign_name;
 use crate::encoders::Located;
-use crate::{Error, Result, data};
+use crate::model_parts::refuse_model_part;
+use crate::{Error, Result};
 
 /// Which encoder to distil on which text, how, and where to put the vectors.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -34,7 +35,7 @@ pub struct DistillOptions {
     /// The encoder's layer: 0 for the embeddings, -1 for the last [default: two thirds up; ELMo: all]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub layer: Option<isize>,
-    /// Where the teacher's pass over the text is kept for later runs [default: lessons, in anlam's cache]
+    /// Keep the teacher's pass over the text here, for later runs [default: OUT.lessons, deleted at the end]
     #[arg(long, value_name = "FOLDER")]
     pub cache: Option<PathBuf>,
     /// How to learn.
@@ -55,7 +56,9 @@ pub fn distill(options: &DistillOptions, run: &Run) -> Result<Vectors> {
     let files = teacher_files(&located.folder)?;
     let output =
         Destination::model(&options.output, inputs.paths().iter().chain(&files), options.leftovers.force)?;
-    let cache = options.cache.clone().map_or_else(|| data::cache_folder("lessons"), Ok)?;
+    refuse_model_part(&options.output)?;
+    let beside = || output.scratch_folder().join(source_name(&options.output) + ".lessons");
+    let cache = options.cache.clone().unwrap_or_else(beside);
     let encoder = located.open_any(&backend)?;
     refuse_foreign_name(&options.output)?;
     let layer = options.layer.or(usual_layer(&encoder));
@@ -75,7 +78,24 @@ pub fn distill(options: &DistillOptions, run: &Run) -> Result<Vectors> {
         output: &output,
         leftovers: options.leftovers,
     };
-    distilling.run(&EncoderTeacher { embedder, files, setup }, run)
+    let distilled = distilling.run(&EncoderTeacher { embedder, files, setup }, run);
+    if options.cache.is_none() {
+        if distilled.is_ok() && cache.exists() {
+            run.note("the lessons are deleted again; --cache FOLDER keeps them for later runs");
+        }
+        clear_lessons(&cache, distilled.is_ok());
+    }
+    distilled
+}
+
+/// Lessons hold the text's words, so they stay only while a run can still go on from them.
+fn clear_lessons(folder: &Path, is_finished: bool) {
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+    let is_ours =
+        |file: &PathBuf| file.extension().is_some_and(|ending| ending == "lesson" || ending == "tmp");
+    // Neither failure harms the model, and a folder that still holds something stays.
+    files.filter(|file| is_finished && is_ours(file)).for_each(|file| _ = std::fs::remove_file(file));
+    let _ = std::fs::remove_dir(folder);
 }
 
 /// A transformer's last layers serve the task it was trained for, and say less about words.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anlam_io::Run;
-use anlam_io::input::{Inputs, TextBlock};
+use anlam_io::input::TextBlock;
 use anlam_nn::encoder::{AnyEncoder, Pooling};
 use anlam_nn::{Backend, BackendOptions};
 use anlam_vectors::Vectors;
@@ -128,8 +128,7 @@ impl TextEmbedder {
 
 /// Writes the vectors to the output file, or to `out` if there is none, and returns their number and length.
 pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<[usize; 2]> {
-    let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES);
-    options.rows.refuse_overwriting([&options.model].into_iter())?;
+    let inputs = options.rows.inputs([&options.model])?.with_block_bytes(BLOCK_BYTES);
     let output = (!adds_columns(options)?).then(|| VectorOutput::check(options, &inputs)).transpose()?;
     let embedder = TextEmbedder::open(options, run)?;
     let dim = embedder.dim();

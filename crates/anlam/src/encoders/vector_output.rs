@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anlam_io::input::Inputs;
 use anlam_io::table::{Cell, CellKind, NewColumn, TableKind};
-use anlam_io::{Destination, NpyWriter, Run};
+use anlam_io::{AtomicFile, Destination, NpyWriter, Run};
 use serde::Serialize;
 
 use super::{EmbedOptions, Level};
@@ -160,7 +160,7 @@ impl VectorOutput {
             })?;
             let matrix_file =
                 matrix_file.map(NpyWriter::finish).transpose().map_err(|cause| failed(matrix, cause))?;
-            Ok(matrix_file.into_iter().chain(line_file).try_for_each(|file| file.commit())?)
+            Ok(AtomicFile::commit_together(matrix_file.into_iter().chain(line_file))?)
         })
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anlam_io::Destination;
 use serde::Serialize;
 
+use crate::model_parts::refuse_model_part;
 use crate::{Error, Result};
 
 /// Where results go, if anywhere.
@@ -17,6 +18,7 @@ impl ResultFile {
         path: Option<&PathBuf>,
         inputs: impl IntoIterator<Item = P>,
     ) -> Result<Self> {
+        path.into_iter().try_for_each(|path| refuse_model_part(path))?;
         let destination = path.map(|path| Destination::file(path, inputs)).transpose()?;
         let is_report = |path: &&PathBuf| {
             ["html", "md", "tex", "csv", "xlsx"]

@@ -75,7 +75,7 @@ impl TrainEncoderOptions {
         }
     }
 
-    fn new_encoder(&self, corpus: Corpus, run: &Run) -> Result<Encoder> {
+    fn new_encoder(&self, corpus: Corpus, scratch: &Path, run: &Run) -> Result<Encoder> {
         let blueprint = self.blueprint();
         let is_pipe = |path: &PathBuf| path == "-" || !path.is_file();
         let tokenizer = match &self.tokenizer {
@@ -87,7 +87,7 @@ impl TrainEncoderOptions {
             }
             None => super::tokenizer::learn(corpus, &self.bpe, blueprint.vocabulary, run)?,
         };
-        Ok(Encoder::fresh(&blueprint, &tokenizer, self.training.seed)?)
+        Ok(Encoder::fresh(&blueprint, &tokenizer, self.training.seed, scratch)?)
     }
 }
 
@@ -101,8 +101,10 @@ pub fn train_encoder(options: &TrainEncoderOptions, run: &Run) -> Result<Pretrai
     let models: Vec<&Path> = named.chain(base.iter().map(|base| &base.folder)).map(AsRef::as_ref).collect();
     let mut output = Output::check(&options.output, options.leftovers, &inputs, &models, run)?;
     let corpus = Corpus { inputs: &inputs, options: &options.input };
+    // A new encoder's files wait beside the output, since a long run can outlast what is in /tmp.
+    let waiting = output.start()?;
     let mut encoder = match &base {
-        None => options.new_encoder(corpus, run)?,
+        None => options.new_encoder(corpus, waiting.scratch_folder(), run)?,
         Some(base) => {
             let (purpose, seed) = (Purpose::MaskedTokens, options.training.seed);
             base.open(Setup { purpose, tuning: Tuning::Full, seed, ..Setup::default() }, &backend)?

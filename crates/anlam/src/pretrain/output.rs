@@ -7,7 +7,7 @@ use anlam_io::{Checkpoint, Leftovers, NewFolder, Run};
 use anlam_nn::Weight;
 use anlam_nn::encoder::is_model_file;
 use anlam_nn::encoder::pretrain::Outcome;
-use anlam_vectors::source_name;
+use anlam_vectors::source_names;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -28,8 +28,7 @@ pub struct Pretrained {
     pub tokens_per_second: f64,
 }
 
-/// A folder that was checked before the work began. It is built only at the end, so that a run that is killed
-/// leaves nothing but its checkpoint.
+/// A folder that was checked before the work began. It is checked again at the end, when it is built.
 pub(super) struct Output<'a> {
     path: &'a Path,
     force: bool,
@@ -50,8 +49,13 @@ impl<'a> Output<'a> {
         let read: Vec<_> = inputs.paths().iter().cloned().chain(models.iter().map(PathBuf::from)).collect();
         let checkpoint =
             Checkpoint::beside_folder(&start(path, &read, leftovers.force)?, &read, leftovers, run)?;
-        let sources = inputs.paths().iter().map(|path| source_name(path)).collect();
+        let sources = source_names(inputs.paths());
         Ok(Self { path, force: leftovers.force, read, sources, checkpoint })
+    }
+
+    /// Starts the folder.
+    pub fn start(&self) -> Result<NewFolder> {
+        start(self.path, &self.read, self.force)
     }
 
     /// Has `write` fill the folder, given the card that tells how the model was made.
@@ -63,7 +67,7 @@ impl<'a> Output<'a> {
         write: impl FnOnce(&NewFolder, Value) -> anlam_nn::Result<()>,
     ) -> Result<Pretrained> {
         let card = json!({"settings": outcome.settings, "sources": self.sources, "scores": outcome});
-        run.guarded(|| fill(start(self.path, &self.read, self.force)?, |folder| write(folder, card)))?;
+        run.guarded(|| fill(self.start()?, |folder| write(folder, card)))?;
         self.checkpoint.remove();
         Ok(Pretrained {
             model: self.path.display().to_string(),

@@ -23,6 +23,9 @@ pub struct TrainTokenizerOptions {
     /// Replace an existing tokenizer
     #[arg(long)]
     pub force: bool,
+    /// Run again after an interruption; a tokenizer is learned in one pass, so this starts from the beginning
+    #[arg(long)]
+    pub resume: bool,
     /// What kind of tokenizer to learn.
     #[command(flatten)]
     pub bpe: BpeOptions,
@@ -72,6 +75,9 @@ pub fn train_tokenizer(options: &TrainTokenizerOptions, run: &Run) -> Result<Tok
         true => Some(Destination::model(&options.output, &paths, options.force)?),
         false => folder().map(|_checked| None)?,
     };
+    if options.resume {
+        run.note("a tokenizer has no checkpoint, so training starts from the beginning");
+    }
     let tokenizer =
         learn(Corpus { inputs: &inputs, options: &options.input }, &options.bpe, VOCABULARY, run)?;
     run.guarded(|| match file {

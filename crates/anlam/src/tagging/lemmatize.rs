@@ -5,7 +5,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anlam_io::input::Inputs;
 use anlam_io::{ModelFile, Run};
 use anlam_tag::{Sentence, Tagger, Word, Words, search_lemma};
 use anlam_vectors::documents::Lemmatize;
@@ -123,10 +122,10 @@ impl Lemmatize for Lemmatizer {
 
 /// Writes each row's lemmas to the output file, or to `out` if there is none. A table gets the column `lemmas`.
 pub fn lemmatize(options: &LemmatizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
-    let inputs = Inputs::resolve(&options.rows.files)?.with_block_bytes(BLOCK_BYTES).with_sentences();
+    let inputs = options.rows.inputs([&options.model].into_iter().chain(&options.stop_words.stop_words))?;
+    let inputs = inputs.with_block_bytes(BLOCK_BYTES).with_sentences();
     options.stop_words.refuse_among(&options.rows.files)?;
     let stop_words = options.stop_words.read(options.rows.input.encoding.as_deref())?;
     let lemmatizer = Lemmatizer::new(&options.model, stop_words, options.backend, run)?;
-    options.rows.refuse_overwriting([&options.model].into_iter().chain(&options.stop_words.stop_words))?;
     options.rows.add_column(inputs, ("lemmas", options.json), run, out, |texts| lemmatizer.apply(texts))
 }

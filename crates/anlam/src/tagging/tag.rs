@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anlam_io::input::{Inputs, Layout, TextBlock};
+use anlam_io::input::{Layout, TextBlock};
 use anlam_io::table::{Cell, NewColumn, TableKind};
 use anlam_io::{Run, conllu};
 use anlam_tag::{Sentence, Tagger, Words};
@@ -67,8 +67,10 @@ impl TagOptions {
 
 /// Writes each sentence with its tags to the output file, or to `out` if there is none.
 pub fn tag(options: &TagOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
-    let (format, inputs) = (options.chosen_format()?, Inputs::resolve(&options.rows.files)?);
-    options.rows.refuse_overwriting([&options.model].into_iter().chain(&options.entities))?;
+    let (format, inputs) = (
+        options.chosen_format()?,
+        options.rows.inputs([&options.model].into_iter().chain(&options.entities))?,
+    );
     let (taggers, blank) = (Taggers::open(options, run)?, AtomicUsize::new(0));
     let inputs = inputs.with_block_bytes(BLOCK_BYTES).with_sentences();
     let Some(format) = format else {

@@ -7,10 +7,11 @@ use anlam_io::{Checkpoint, Destination, Leftovers, Run};
 use anlam_tag::read::{LabelMap, read};
 use anlam_tag::train::{Training, TrainingOptions};
 use anlam_tag::{Companions, Method, Sentence, Tagger, TaggerEncoder};
-use anlam_vectors::source_name;
+use anlam_vectors::{source_name, source_names};
 
 use super::{Around, is_tagger, tagger_file};
 use crate::encoders::{DEFAULT_ENCODER, Located};
+use crate::model_parts::refuse_model_part;
 use crate::open::open_finite;
 use crate::{BUNDLED_VECTORS, Error, Result};
 
@@ -99,6 +100,7 @@ pub fn train_tagger(options: &TrainTaggerOptions, run: &Run) -> Result<Tagger> {
         .chain(&options.encoder)
         .cloned()
         .collect();
+    refuse_model_part(&options.output)?;
     let output = Destination::model(&options.output, &inputs, leftovers.force)?;
     let mut checkpoint = Checkpoint::beside(&output, &inputs, *leftovers, run)?;
     let read = |files: &[PathBuf]| read_all(files, label_map.as_deref(), options.encoding.as_deref());
@@ -117,7 +119,7 @@ pub fn train_tagger(options: &TrainTaggerOptions, run: &Run) -> Result<Tagger> {
         backend: options.backend.open()?,
     };
     let mut tagger = training.run(Some(&mut checkpoint), run)?;
-    tagger.card.sources = files.iter().chain(also).map(|path| source_name(path)).collect();
+    tagger.card.sources = source_names(files.iter().chain(also));
     tagger.card.settings.insert("vectors".to_owned(), source_name(vectors).into());
     output.write(|file| tagger.write(false, file))?;
     checkpoint.remove();

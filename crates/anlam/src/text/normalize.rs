@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anlam_io::Run;
-use anlam_io::input::Inputs;
 use anlam_text::diacritics::Restorer;
 use anlam_text::tweets::{self, HashtagSplitter};
 use anlam_text::{compose, lower, stem};
@@ -111,11 +110,5 @@ pub struct NormalizeOptions {
 pub fn normalize(options: &NormalizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
     let normalizer = Normalizer::new(options.steps)?;
     let convert = |texts: &[&str]| Ok(texts.iter().map(|text| normalizer.apply(text).into_owned()).collect());
-    options.rows.add_column(
-        Inputs::resolve(&options.rows.files)?,
-        ("normalized", options.json),
-        run,
-        out,
-        convert,
-    )
+    options.rows.add_column(options.rows.inputs([])?, ("normalized", options.json), run, out, convert)
 }

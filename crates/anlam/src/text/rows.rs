@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anlam_io::input::{InputOptions, Inputs, Layout, TextBlock};
 use anlam_io::table::{Cell, Cells, Header, MOST_SHEET_ROWS, NewColumn, Piece, TableKind, TableWriter};
-use anlam_io::{Compression, Destination, Run};
+use anlam_io::{Compression, Destination, Run, refuse_printing_into};
 use serde_json::json;
 
+use crate::model_parts::refuse_model_part;
 use crate::{Error, Result};
 
 /// Where the rows come from and where the result goes.
@@ -91,9 +92,15 @@ impl RowOptions {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
-    /// Fails if the output is one of the job's other inputs, such as its model.
-    pub(crate) fn refuse_overwriting<'a>(&self, others: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        Ok(self.output_file().map(|path| Destination::file(path, others)).transpose().map(drop)?)
+    /// The files to read. Fails if the output is one of them, or of the job's `others`, such as its model.
+    pub(crate) fn inputs<'a>(&self, others: impl IntoIterator<Item = &'a PathBuf>) -> Result<Inputs> {
+        let inputs = Inputs::resolve(&self.files)?;
+        let all: Vec<_> = inputs.paths().iter().cloned().chain(others.into_iter().cloned()).collect();
+        match self.output_file() {
+            Some(path) => refuse_model_part(path).and_then(|()| Destination::file(path, all).map(drop))?,
+            None => refuse_printing_into(&all)?,
+        }
+        Ok(inputs)
     }
 
     /// The kind of table that the output's name asks for, if any.

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anlam_io::Run;
-use anlam_io::input::Inputs;
 use anlam_io::table::TableKind;
 
 use super::{RowOptions, token_formats};
@@ -50,7 +49,7 @@ impl TokenizeOptions {
 
 /// Writes the sentences and tokens of each row to the output file, or to `out` if there is none.
 pub fn tokenize(options: &TokenizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
-    let inputs = Inputs::resolve(&options.rows.files)?;
+    let inputs = options.rows.inputs([])?;
     let is_table = options.rows.table_kind()?.is_some_and(|kind| kind != TableKind::JsonLines);
     if is_table && options.chosen_format()? == TokenFormat::Text {
         let spaced = |text: &&str| {

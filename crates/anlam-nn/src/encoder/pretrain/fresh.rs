@@ -74,8 +74,8 @@ impl Blueprint {
 }
 
 impl Encoder {
-    /// A RoBERTa for masked tokens, all of whose weights are new.
-    pub fn fresh(blueprint: &Blueprint, tokenizer: &Bpe, seed: u64) -> Result<Self> {
+    /// A RoBERTa for masked tokens, all of whose weights are new. Its files wait in the folder `scratch`.
+    pub fn fresh(blueprint: &Blueprint, tokenizer: &Bpe, seed: u64, scratch: &Path) -> Result<Self> {
         blueprint.check()?;
         let &Blueprint { layers, hidden, length, dropout, .. } = blueprint;
         let [start, pad, end] = tokenizer.frame_ids()?;
@@ -97,7 +97,7 @@ impl Encoder {
             "eos_token_id": end,
         });
         // Every encoder reads its settings from a folder, and copies its tokenizer from there when it is saved.
-        let scratch = tempfile::tempdir().map_err(anlam_io::Error::writing(&std::env::temp_dir()))?;
+        let scratch = tempfile::tempdir_in(scratch).map_err(anlam_io::Error::writing(scratch))?;
         let folder = scratch.path().join("new");
         let files = NewFolder::create(&folder, &[], false, |_| false)?;
         files.write("config.json", |file| writeln!(file, "{config}"))?;

@@ -19,7 +19,9 @@ fn losses(backend: &Backend) -> [Vec<f64>; 2] {
     let options = &PretrainingOptions { steps, epochs: None, batch, rate, check_every: 8, seed: 1 };
 
     let blueprint = Blueprint { layers: 2, hidden: 16, length: 12, ..Preset::Tiny.into() };
-    let encoder = &Encoder::fresh(&blueprint, &Bpe::train(corpus, 400, false, &[], run).unwrap(), 1).unwrap();
+    let encoder =
+        &Encoder::fresh(&blueprint, &Bpe::train(corpus, 400, false, &[], run).unwrap(), 1, folder.path())
+            .unwrap();
     let masked = MaskedTraining { encoder, corpus, length: None, options, backend }.run(checkpoint, run);
     let size =
         &ElmoOptions { preset: Preset::Tiny, cells: Some(8), projection: Some(8), ..ElmoOptions::default() };

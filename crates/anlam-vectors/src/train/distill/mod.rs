@@ -17,8 +17,8 @@ use serde_json::{Map, Value};
 
 use super::corpus::CountedText;
 use super::session::Session;
-use super::{MOST_SOURCES, turkish};
-use crate::{Card, Error, Result, Table, Vectors, Vocabulary, source_name};
+use super::turkish;
+use crate::{Card, Error, Result, Table, Vectors, Vocabulary, source_names};
 use cache::Cache;
 use contexts::{Contexts, Whitener};
 use lesson::Lesson;
@@ -118,7 +118,7 @@ impl Distilling<'_> {
         Card {
             preprocessing: self.options.training().preprocessing(),
             settings: recipe.to_map().into_iter().chain(self.teacher_settings.clone()).collect(),
-            sources: self.inputs.paths().iter().take(MOST_SOURCES).map(|path| source_name(path)).collect(),
+            sources: source_names(self.inputs.paths()),
             scores: Map::new(),
         }
     }

@@ -42,7 +42,7 @@ pub(crate) fn classify_rows(
                 .into(),
         ));
     }
-    let given = Inputs::resolve(&rows.files)?;
+    let given = rows.inputs([])?;
     let output = rows.output_file().map(|path| RowOptions::destination(path, &given)).transpose()?;
     let is_objects = rows.table_kind()?.is_none() && options.json;
     let (paths, copies) = rereadable(&given)?;
