@@ -1,27 +1,26 @@
 //! Which spellings are one label, and renaming them.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anlam_io::Run;
-use anlam_io::input::{Row, read_rows};
-use anlam_text::{lower, visible_spelling};
-use anlam_vectors::source_name;
+use anlam_io::input::{Renaming, Renamings};
+use anlam_text::{compose, lower, visible_spelling};
 
 use crate::Result;
-
-const DROPPED: [&str; 3] = ["-", "–", "—"];
 
 /// Whether `label` is blank, or is how a spreadsheet, a database or pandas writes a blank.
 pub(crate) fn is_blank(label: &str) -> bool {
     ["", "NaN", "nan", "NULL", "#N/A", "#YOK"].contains(&label.trim())
 }
 
-/// A label without its case and spacing. A capital `I` is read the Turkish way, and then the English way.
+/// A label without its case, its spacing and a full stop after it. A capital `I` is read the Turkish way, and then the English way.
 fn readings(label: &str) -> [String; 2] {
     let joined: String = visible_spelling(label).split_whitespace().collect();
     // A column of whole numbers with a blank in it is often saved as decimals.
     let joined = joined.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(&joined);
+    let joined =
+        joined.strip_suffix('.').filter(|word| word.ends_with(char::is_alphabetic)).unwrap_or(joined);
     [lower(joined), lower(&joined.replace('I', "i"))]
 }
 
@@ -49,95 +48,50 @@ pub(crate) fn number_labels(known: &[String], labels: &[&str]) -> (Vec<String>, 
     let mut by_spelling = HashMap::new();
     for (spelling, count) in spellings {
         let class = *by_key.entry(key(spelling)).or_insert_with(|| {
-            classes.push((spelling.split_whitespace().collect::<Vec<_>>().join(" "), 0));
+            classes.push((compose(spelling).split_whitespace().collect::<Vec<_>>().join(" "), 0));
             classes.len() - 1
         });
         classes[class].1 += count;
         by_spelling.insert(spelling, class);
     }
     let mut order: Vec<_> = (0..classes.len()).collect();
-    order[known.len()..].sort_by_key(|&class| std::cmp::Reverse(classes[class].1));
+    order[known.len()..].sort_by_key(|&class| std::cmp::Reverse((classes[class].1, &classes[class].0)));
     let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &class)| places[class] = place);
     let names = order.iter().map(|&class| classes[class].0.clone()).collect();
     (names, labels.iter().map(|label| places[by_spelling[label]]).collect())
 }
 
-#[derive(Debug, Clone)]
-struct Rule {
-    line: u64,
-    file: Option<String>,
-    old: String,
-    new: String,
-}
-
-impl Rule {
-    fn applies(&self, file: &str, label: &str) -> bool {
-        let is_this = |name: &String| {
-            is_same(name, file) || file.rsplit_once('.').is_some_and(|split| is_same(name, split.0))
-        };
-        self.file.as_ref().is_none_or(is_this) && is_same(&self.old, label)
-    }
+fn applies(rule: &Renaming, file: &str, label: &str) -> bool {
+    rule.is_for(file, is_same) && is_same(&rule.old, label)
 }
 
 /// New names for labels, in all files or in one.
 #[derive(Debug, Clone, Default)]
-pub struct LabelMap {
-    path: Option<PathBuf>,
-    rules: Vec<Rule>,
-}
+pub struct LabelMap(Renamings);
 
 impl LabelMap {
     /// Reads a table whose rows are a label and its new name, perhaps after the name of a file.
     pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self> {
-        let rows = read_rows(path, encoding)?;
-        let start = rows.iter().position(|row| row.fields.len() > 1).unwrap_or(0);
-        let rule = |Row { line, fields }: &Row| match &fields[..] {
-            [file @ .., old, new] if file.len() < 2 => Ok(Rule {
-                line: *line,
-                file: file.first().filter(|file| !file.is_empty()).map(|file| source_name(file.as_ref())),
-                old: old.trim_start_matches("__label__").into(),
-                new: new.trim_start_matches("__label__").into(),
-            }),
-            _ => Err(anlam_io::Error::line(
-                path,
-                *line,
-                "a label map's row is a label and its new name, or - to drop it",
-            )),
-        };
-        Ok(Self { path: Some(path.into()), rules: rows[start..].iter().map(rule).collect::<Result<_, _>>()? })
+        let mut map = Renamings::read(path, encoding)?;
+        for name in map.rules.iter_mut().flat_map(|rule| [&mut rule.old, &mut rule.new]) {
+            *name = name.trim_start_matches("__label__").into();
+        }
+        Ok(Self(map))
     }
 
     /// What `label` is called in the file of this name, unless its texts are dropped.
     pub(crate) fn rename<'a>(&'a self, file: &str, label: &'a str) -> Option<&'a str> {
-        let rules = self.rules.iter().filter(|rule| rule.applies(file, label));
+        let rules = self.0.rules.iter().filter(|rule| applies(rule, file, label));
         match rules.max_by_key(|rule| (rule.file.is_some(), rule.old == label)) {
-            Some(rule) => Some(&rule.new[..]).filter(|new| !DROPPED.contains(new)),
+            Some(rule) => Some(&rule.new[..]).filter(|_| !rule.drops()),
             None => Some(label),
         }
     }
 
     /// Fails if no rule applies to the files' labels that were `met`, and notes the rules that do not.
     pub(crate) fn check(&self, met: &[(String, String)], run: &Run) -> Result<()> {
-        let Some(path) = &self.path else { return Ok(()) };
-        let idle: Vec<_> = self
-            .rules
-            .iter()
-            .filter(|rule| !met.iter().any(|(file, label)| rule.applies(file, label)))
-            .collect();
-        if idle.len() == self.rules.len() {
-            let problem = "none of its rows names a label of these files; a row is [FILE,] LABEL, NEW NAME";
-            return Err(anlam_io::Error::content(path, problem).into());
-        }
-        for rule in idle {
-            run.note(format_args!(
-                "{}, line {}: no text has the label \"{}\", so the row is not used",
-                path.display(),
-                rule.line,
-                rule.old
-            ));
-        }
-        Ok(())
+        Ok(self.0.check(|rule| met.iter().any(|(file, label)| applies(rule, file, label)), run)?)
     }
 }
 
@@ -151,7 +105,7 @@ mod tests {
             "POSITIVE",
             "kır",
             "positive",
-            " Positive",
+            " Positive.",
             "KIR",
             "kir",
             "kültür sanat",

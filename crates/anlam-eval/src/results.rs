@@ -118,7 +118,9 @@ impl Score {
 /// A task's or category's name from its file's. Only the extensions of text files go, since a name
 /// such as `1. tekil kişi` has dots of its own.
 pub fn without_extension(file_name: &str) -> &str {
-    const EXTENSIONS: [&str; 8] = ["txt", "csv", "tsv", "json", "gz", "zst", "xz", "bz2"];
+    const EXTENSIONS: [&str; 13] = [
+        "txt", "csv", "tsv", "json", "jsonl", "xlsx", "parquet", "conll", "conllu", "gz", "zst", "xz", "bz2",
+    ];
     match file_name.rsplit_once('.') {
         Some((stem, extension)) if EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) => {
             without_extension(stem)

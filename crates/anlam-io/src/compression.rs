@@ -3,8 +3,12 @@
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
+use liblzma::stream::{CONCATENATED, Stream};
+
 /// What `zstd --long=31` writes.
 const LARGEST_ZSTD_WINDOW_LOG: u32 = 31;
+/// Above the 1.5 GiB of the largest dictionary that `xz` writes.
+const LARGEST_XZ_MEMORY: u64 = 2 << 30;
 // Levels that keep up with the jobs that write much text.
 const GZIP_LEVEL: u32 = 3;
 const ZSTD_LEVEL: i32 = 3;
@@ -76,7 +80,10 @@ impl Compression {
     ) -> io::Result<Box<dyn Read + Send>> {
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(compressed)),
-            Self::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(compressed)),
+            Self::Xz => {
+                let stream = Stream::new_stream_decoder(LARGEST_XZ_MEMORY, CONCATENATED)?;
+                Box::new(liblzma::bufread::XzDecoder::new_stream(compressed, stream))
+            }
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(compressed)),
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(compressed)?;

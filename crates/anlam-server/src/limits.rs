@@ -1,4 +1,4 @@
-//! What one request, and all of them together, may ask for. `docs/explorer.md` lists the same figures.
+//! What one request, and all of them together, may ask for. `docs/limits.md` lists the same figures.
 
 use std::time::Duration;
 

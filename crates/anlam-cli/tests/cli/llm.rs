@@ -101,8 +101,8 @@ fn nothing_is_sent_on_a_dry_run_or_with_wrong_options() {
     }
     sandbox.stderr(&["classify", "in.txt", "--llm", &server.address], 2);
     let mut piped = asking(&sandbox, &server, &["classify"]);
-    piped.write_stdin("ad;Metin\nAli;merhaba\n");
-    assert!(outputs(piped, 2)[1].contains("--text-column"));
+    piped.write_stdin("ad;Metin\nAli;merhaba;dünya\n");
+    assert!(outputs(piped, 1)[1].contains("--text-column"));
     assert_eq!(server.requests.lock().unwrap().len(), 0);
 }
 

@@ -85,7 +85,10 @@ fn entries(path: &Path, rows: &[Row]) -> Result<(Vec<Entry>, Vec<u64>)> {
         let (mut names, mut values, mut named_metric) = (Vec::new(), Vec::new(), String::new());
         for (column, field) in fields.iter().enumerate() {
             let heading = headings.get(column).map(String::as_str);
-            if matches!(heading, Some("metric" | "olcut")) {
+            if column == 0 && heading == Some("") && has_name_heading {
+                // The row numbers that pandas and R write.
+                continue;
+            } else if matches!(heading, Some("metric" | "olcut")) {
                 named_metric = key(field);
             } else if heading.is_some_and(|it| NAME_HEADINGS.contains(&it))
                 || (!has_name_heading && column == name_column)

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anlam_io::input::read_text;
+use anlam_io::input::{name_of, read_text};
 use anlam_io::{Error, Result};
 use serde::Deserialize;
 use serde_json::{Deserializer, Value};
@@ -42,7 +42,7 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<(Vec<Score>, Vec<Listing>)> {
 fn read_runs(path: &Path) -> Result<Vec<Results>> {
     let refuse = |cause: &dyn std::fmt::Display| {
         Error::content(
-            path,
+            name_of(path),
             format!("not a result file ({cause}); save one with 'anlam eval ... -o RESULT.json'"),
         )
     };

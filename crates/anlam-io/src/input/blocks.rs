@@ -176,7 +176,13 @@ impl<'a> Reader<'a> {
             }
             _ => {
                 let text = decode(open_counted(path, count)?, options.encoding.as_deref(), name_of(path))?;
-                Records::open(Lines::new(text, name_of(path), is_typed(path))?, options, self.inputs, run)
+                Records::open(
+                    Lines::new(text, name_of(path), is_typed(path))?,
+                    path,
+                    options,
+                    self.inputs,
+                    run,
+                )
             }
         }
     }
@@ -185,10 +191,8 @@ impl<'a> Reader<'a> {
         loop {
             self.run.check()?;
             if let Some((path, records)) = &mut self.open {
-                let batch = records.next_batch(
-                    if is_typed(path) { 1 } else { self.inputs.block_bytes },
-                    self.inputs.keeps_cells,
-                )?;
+                let batch = records
+                    .next_batch(if is_typed(path) { 1 } else { self.inputs.block_bytes }, self.inputs)?;
                 // A table of no rows still has columns to write.
                 let has_columns = batch.table.as_ref().is_some_and(|(header, _)| !header.names.is_empty());
                 if batch.records > 0

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::limits::Growth;
 use crate::{Compression, Error, Result};
 
 pub(super) const BUFFER_BYTES: usize = 64 << 10;
@@ -28,7 +29,7 @@ pub(super) fn is_standard_input(path: &Path) -> bool {
 }
 
 /// What messages call `path`.
-pub(super) fn name_of(path: &Path) -> &Path {
+pub fn name_of(path: &Path) -> &Path {
     if is_standard_input(path) { Path::new("standard input") } else { path }
 }
 
@@ -37,13 +38,15 @@ pub(super) fn open_counted(path: &Path, count: Arc<AtomicU64>) -> Result<Stream>
     let open = || -> io::Result<Stream> {
         let stream: Stream =
             if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        let mut source = Source { stream, count, ended: false };
+        let packed = Arc::new(AtomicU64::new(0));
+        let mut source = Source { stream, counts: [count, packed.clone()], ended: false };
         let head = read_head(&mut source)?;
         let compression = Compression::of(&head);
         let whole = Cursor::new(head).chain(source);
         Ok(match compression {
             Some(compression) => {
-                Box::new(Archive(compression.decoder(BufReader::with_capacity(BUFFER_BYTES, whole))?))
+                let decoder = compression.decoder(BufReader::with_capacity(BUFFER_BYTES, whole))?;
+                Box::new(Archive { decoder, packed, unpacked: 0 })
             }
             None => Box::new(whole),
         })
@@ -65,7 +68,8 @@ fn read_head(source: &mut Source) -> io::Result<Vec<u8>> {
 /// Counts what it reads and remembers the end, which a terminal reports only once.
 struct Source {
     stream: Stream,
-    count: Arc<AtomicU64>,
+    /// One for the progress bar, which resets it, and one for the archive.
+    counts: [Arc<AtomicU64>; 2],
     ended: bool,
 }
 
@@ -75,7 +79,9 @@ impl Read for Source {
             match self.stream.read(buffer) {
                 Ok(0) => self.ended = true,
                 Ok(read) => {
-                    self.count.fetch_add(read as u64, Ordering::Relaxed);
+                    for count in &self.counts {
+                        count.fetch_add(read as u64, Ordering::Relaxed);
+                    }
                     return Ok(read);
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -86,17 +92,36 @@ impl Read for Source {
     }
 }
 
-/// Gives the decoders' terse errors a cause and a remedy.
-struct Archive(Stream);
+/// Unpacks within bounds.
+struct Archive {
+    decoder: Stream,
+    packed: Arc<AtomicU64>,
+    unpacked: u64,
+}
 
 impl Read for Archive {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
-            Some(_) => error,
-            None => io::Error::new(
-                io::ErrorKind::InvalidData,
-                format!("the compressed data is cut short or damaged ({error}); copy or download it again"),
-            ),
-        })
+        let read = self.decoder.read(buffer).map_err(explained)?;
+        self.unpacked += read as u64;
+        Growth::STREAMED
+            .check(self.unpacked, self.packed.load(Ordering::Relaxed))
+            .map_err(io::Error::other)?;
+        Ok(read)
     }
+}
+
+/// Gives a decoder's terse error a cause and a remedy.
+fn explained(error: io::Error) -> io::Error {
+    if error.raw_os_error().is_some() {
+        return error;
+    }
+    // zstd tells its errors apart by their text alone.
+    let problem = if error.to_string().contains("memory") {
+        format!(
+            "unpacking it takes more than 2 GiB of memory, or more than is free ({error}); unpack it first"
+        )
+    } else {
+        format!("the compressed data is cut short or damaged ({error}); copy or download it again")
+    };
+    io::Error::new(io::ErrorKind::InvalidData, problem)
 }

@@ -1,5 +1,10 @@
 //! Picks the columns of texts, labels and dates, by name or number.
 
+/// Cells are tried as names, and no more letters than these are needed to tell.
+const LONGEST_NAME: usize = 256;
+/// The columns that a message names.
+const MOST_LISTED: usize = 200;
+
 /// Headers that mean "the text", folded, the likeliest first.
 const USUAL_NAMES: &[&str] = &[
     "text",
@@ -108,7 +113,7 @@ impl MainColumn {
     }
 }
 
-fn find(names: &[String], wanted: Option<&str>, usual: &[&str]) -> Option<usize> {
+pub(super) fn find(names: &[String], wanted: Option<&str>, usual: &[&str]) -> Option<usize> {
     let folded: Vec<_> = names.iter().map(|name| fold(name)).collect();
     let position = |wanted: &str| folded.iter().position(|name| !name.is_empty() && name == wanted);
     match wanted {
@@ -130,11 +135,9 @@ pub(super) fn has_known_name(names: &[String], wanted: Option<&str>, main: MainC
         .is_some()
 }
 
-/// Whether `line` is a JSON object, or a header with a usual name for the text among others.
-pub fn starts_a_table(line: &str) -> bool {
-    let names: Vec<_> = line.split([',', ';', '\t', '|']).map(fold).collect();
-    line.starts_with("{\"")
-        || names.len() > 1 && names.iter().any(|name| USUAL_NAMES.contains(&name.as_str()))
+/// Whether `name` is a usual one for the text.
+pub(super) fn is_text_name(name: &str) -> bool {
+    USUAL_NAMES.contains(&fold(name).as_str())
 }
 
 /// The place among `names` that `wanted` gives by number or by name.
@@ -173,7 +176,12 @@ pub(super) fn choose_label(names: &[String], wanted: Option<&str>, text: usize) 
         Some(wanted) => Some(require(names, wanted, "--label-column")?),
         None => find(names, None, LABEL_NAMES).or_else(beside_text),
     };
-    let unclear = || ask("cannot tell which column holds the labels", "--label-column", names);
+    let unclear = || match names {
+        [_] => "it has one column, and so no labels; give a table with a column of labels, fastText's \
+                __label__ lines, or a folder for each label"
+            .to_owned(),
+        _ => ask("cannot tell which column holds the labels", "--label-column", names),
+    };
     found.filter(|&label| label != text).ok_or_else(unclear)
 }
 
@@ -193,13 +201,21 @@ pub(super) fn number(wanted: &str) -> Option<usize> {
 }
 
 fn list(names: &[String]) -> String {
-    let listed = names.iter().zip(1..).map(|(name, number)| format!("{number} \"{:.40}\"", name.trim()));
-    listed.collect::<Vec<_>>().join(", ")
+    let listed = names
+        .iter()
+        .take(MOST_LISTED)
+        .zip(1..)
+        .map(|(name, number)| format!("{number} \"{:.40}\"", name.trim()));
+    listed.chain((names.len() > MOST_LISTED).then(|| "…".to_owned())).collect::<Vec<_>>().join(", ")
 }
 
 /// Makes `İÇERİK`, `Içerik ` and `icerik` one name, and `full_text` and `Full Text` another.
 pub(super) fn fold(name: &str) -> String {
     let plain = |letter| "çğıöşüâîû".chars().zip("cgiosuaiu".chars()).find(|pair| pair.0 == letter);
-    let letters = name.chars().flat_map(char::to_lowercase).filter(|letter| letter.is_alphanumeric());
+    let letters = name
+        .chars()
+        .take(LONGEST_NAME)
+        .flat_map(char::to_lowercase)
+        .filter(|letter| letter.is_alphanumeric());
     letters.map(|letter| plain(letter).map_or(letter, |pair| pair.1)).collect()
 }

@@ -1,14 +1,16 @@
 //! Files whose markup spans lines, cut into whole pages: HTML, MediaWiki dumps and CoNLL-U.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::path::PathBuf;
 
+use super::limits::{LARGEST_RECORD, too_large};
 use super::lines::Lines;
 use super::records::{Batch, Layout};
 use super::text::{TextStream, count_newlines};
 use crate::{Error, Result};
 
 const PAGE_END: &[u8] = b"</page>";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const DUMP_END: &[u8] = b"</mediawiki>";
 
 pub(super) struct Document {
@@ -77,7 +79,11 @@ impl Document {
         let first = text.len();
         loop {
             let line = text.len();
-            self.is_finished = self.text.read_until(b'\n', text).map_err(Error::reading(&self.path))? == 0;
+            self.is_finished = self.read_until(b'\n', text, first)? == 0;
+            // Files that were joined keep their byte-order marks.
+            if text[line..].starts_with(BYTE_ORDER_MARK) {
+                text.drain(line..line + BYTE_ORDER_MARK.len());
+            }
             if text[line..].trim_ascii().is_empty() {
                 text.extend((text.len() > first && !text.ends_with(b"\n")).then_some(b'\n'));
                 return Ok((text.len() > first).then(|| text.len() - 1));
@@ -102,11 +108,32 @@ impl Document {
 
     /// Whether `tag` came before the end of the file.
     fn read_through(&mut self, tag: &[u8], text: &mut Vec<u8>) -> Result<bool> {
-        while self.text.read_until(b'>', text).map_err(Error::reading(&self.path))? > 0 {
+        let first = text.len();
+        while self.read_until(b'>', text, first)? > 0 {
             if text[text.len().saturating_sub(tag.len())..].eq_ignore_ascii_case(tag) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Appends up to the byte `end` to the record that starts at `first`. Returns how many bytes.
+    fn read_until(&mut self, end: u8, text: &mut Vec<u8>, first: usize) -> Result<usize> {
+        let room = first + LARGEST_RECORD + 1 - text.len();
+        let read =
+            self.text.by_ref().take(room as u64).read_until(end, text).map_err(Error::reading(&self.path))?;
+        if read < room {
+            return Ok(read);
+        }
+        let (record, remedy) = match self.layout {
+            Layout::Sentences => ("this sentence", "put a blank line after each sentence"),
+            Layout::WikiPages => ("this page", "use a pages-articles dump, which has no history"),
+            _ => ("this page", "end each page with </html>, or name the file .txt"),
+        };
+        Err(Error::line(
+            &self.path,
+            self.line + count_newlines(&text[..first]),
+            too_large(record, LARGEST_RECORD, remedy),
+        ))
     }
 }

@@ -9,7 +9,7 @@ use super::{InputOptions, columns};
 use crate::table::{Header, TableKind};
 use crate::{Error, Result, Run};
 
-const MOST_TITLE_ROWS: usize = 20;
+pub(super) const MOST_TITLE_ROWS: usize = 20;
 
 /// Which of `samples` splits the table rightly, and how many title rows it starts with. `None` for one column.
 pub(super) fn locate(samples: &[Sample], options: &InputOptions) -> Option<(usize, usize)> {
@@ -45,7 +45,7 @@ pub(super) fn read(
 
 /// The sample and the row in it that name the text column. The fullest such row wins, so that a title
 /// which happens to be that name is not taken for the header.
-fn find_named_header(samples: &[Sample], options: &InputOptions) -> Option<(usize, usize)> {
+pub(super) fn find_named_header(samples: &[Sample], options: &InputOptions) -> Option<(usize, usize)> {
     let wanted = options.text_column.as_deref().filter(|wanted| columns::number(wanted).is_none());
     let places = samples
         .iter()

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::limits::{MOST_COLUMNS, too_many_columns};
 use super::lines::Lines;
+use super::sniff::SAMPLE_BYTES;
 use super::{InputOptions, columns};
 use crate::table::{Cells, Header, TableKind};
 use crate::{Error, Result, Run};
@@ -28,10 +30,16 @@ impl JsonLines {
 
     pub fn open(mut lines: Lines, options: &InputOptions, run: &Run) -> Result<Self> {
         skip_blank(&mut lines)?;
-        let mut keys = Map::new();
+        let (mut keys, mut bytes) = (Map::new(), 0);
         for index in 0..SAMPLE_LINES {
-            if lines.peek(index)?.is_some_and(|line| !line.trim().is_empty()) {
-                keys.extend(parse(&lines, index)?);
+            if let Some(line) = lines.peek(index)?.filter(|line| !line.trim().is_empty()) {
+                bytes += line.len();
+                keys.extend(parse(&lines, index)?.into_iter().map(|(key, _)| (key, Value::Null)));
+            }
+            if keys.len() > MOST_COLUMNS {
+                return Err(Error::line(lines.path(), lines.number(index), too_many_columns()));
+            } else if bytes > SAMPLE_BYTES {
+                break;
             }
         }
         let keys: Vec<_> = keys.into_iter().map(|(key, _)| key).collect();
@@ -83,6 +91,8 @@ fn parse(lines: &Lines, index: usize) -> Result<Map<String, Value>> {
     serde_json::from_str(line).map_err(|error| {
         let problem = if line.trim_start().starts_with('[') {
             "this is a JSON array; `jq -c '.[]'` turns it into JSON Lines".to_owned()
+        } else if error.to_string().starts_with("recursion limit") {
+            "its lists and objects nest more than 127 deep; save only the keys that the job needs".to_owned()
         } else {
             format!("not a JSON object (column {}); JSON Lines has a whole one on each line", error.column())
         };

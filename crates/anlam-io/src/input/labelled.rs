@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{InputOptions, Inputs, TextBlock, columns, read_text};
+use super::limits::{MOST_HELD_ROWS, too_many_rows};
+use super::{InputOptions, Inputs, TextBlock, columns, name_of, read_text};
 use crate::table::TableKind;
 use crate::{Error, Result, Run};
 
@@ -57,8 +58,14 @@ pub fn read_labelled(
     }
     let mut texts = Vec::new();
     let read = |block: &TextBlock| read_block(block, options.label_column.as_deref(), fold_column);
-    inputs
-        .map_blocks(&options.input, run, "reading", read, |block| block.map(|block| texts.extend(block)))?;
+    inputs.map_blocks(&options.input, run, "reading", read, |block| {
+        texts.extend(block?);
+        if texts.len() > MOST_HELD_ROWS {
+            Err(Error::content(name_of(path), too_many_rows()))
+        } else {
+            Ok(())
+        }
+    })?;
     Ok(texts)
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Each layer wraps the one before it: `bytes` decompresses, `text` decodes, `rows` and `json_lines` split
 //! tables, `typed` streams workbooks and Parquet, `records` picks the texts out, and `blocks` hands them to the thread pool.
+//! `small` reads side files whole, and `limits` bounds every layer.
 
 mod blocks;
 mod bytes;
@@ -12,22 +13,26 @@ mod documents;
 mod header;
 mod json_lines;
 mod labelled;
+mod limits;
 mod lines;
 mod ordered;
 mod parquet;
+mod parquet_depth;
 mod paths;
 mod records;
+mod renamings;
 mod rows;
+mod small;
 mod sniff;
 mod table;
 mod text;
 mod typed;
+mod unnamed;
 mod workbook;
 
 pub use blocks::TextBlock;
-pub use bytes::{is_compressed, open_bytes};
+pub use bytes::{is_compressed, name_of, open_bytes};
 pub use columns::MainColumn;
-pub use columns::starts_a_table;
 pub use dated::{DailyLabels, DatedOptions, count_daily_labels};
 pub use dates::Calendar;
 pub use jiff::civil::Date;
@@ -36,8 +41,9 @@ pub use ordered::map_in_order;
 pub use paths::Inputs;
 pub use records::Layout;
 pub(crate) use records::extension;
+pub use renamings::{Renaming, Renamings};
 pub use rows::{Row, parse_number};
-pub use table::read_rows;
+pub use small::{WORD_HEADINGS, find_header, read_list, read_rows, split_rows};
 pub use text::{open_text, read_text};
 
 /// How to find the texts in the input.

@@ -1,5 +1,6 @@
 //! From the paths on a command line to the files to read.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::bytes::is_standard_input;
+use super::limits::LONGEST_ANSWERED_LINE;
 use super::text::{HEAD_BYTES, is_binary, open_text};
 use crate::table::TableKind;
 use crate::{Error, Result, Run};
@@ -18,13 +20,18 @@ const NAMED_IN_A_NOTE: usize = 5;
 #[derive(Debug, Clone)]
 pub struct Inputs {
     paths: Vec<PathBuf>,
+    /// Those of `paths` that were named, and not found in a folder.
+    named: HashSet<PathBuf>,
     skipped: Vec<PathBuf>,
     skipped_noted: Arc<Once>,
     pub(super) takes_documents: bool,
     pub(super) takes_sentences: bool,
     pub(super) takes_labels: bool,
+    takes_whole_files: bool,
+    pub(super) refuses_doubtful_tables: bool,
     pub(super) keeps_cells: bool,
     pub(super) block_bytes: usize,
+    pub(super) longest_line: usize,
 }
 
 impl Inputs {
@@ -33,13 +40,17 @@ impl Inputs {
     pub fn resolve(paths: &[PathBuf]) -> Result<Self> {
         let mut inputs = Self {
             paths: Vec::new(),
+            named: paths.iter().cloned().chain(["-".into()]).collect(),
             skipped: Vec::new(),
             skipped_noted: Arc::new(Once::new()),
             takes_documents: false,
             takes_sentences: false,
             takes_labels: false,
+            takes_whole_files: false,
+            refuses_doubtful_tables: false,
             keeps_cells: false,
             block_bytes: 1 << 20,
+            longest_line: usize::MAX,
         };
         for path in paths {
             if !is_standard_input(path) && path.metadata().map_err(Error::reading(path))?.is_dir() {
@@ -67,6 +78,26 @@ impl Inputs {
     /// For a job that reads labels: a file is a table unless it has fastText's lines.
     pub(super) fn with_labels(self) -> Self {
         Self { takes_labels: true, ..self.with_cells() }
+    }
+
+    /// For a job that gives each line an answer of its own: lines have a lower limit than those of a corpus.
+    pub fn with_answered_lines(self) -> Self {
+        Self { longest_line: LONGEST_ANSWERED_LINE, ..self }
+    }
+
+    /// For a job that labels documents: a text file in a folder is one row, with the columns `file` and `text`.
+    pub fn with_whole_files(self) -> Self {
+        Self { takes_whole_files: true, ..self }
+    }
+
+    /// For a job that sends texts away: lines that may be a table's rows are an error, not a note.
+    pub fn without_doubtful_tables(self) -> Self {
+        Self { refuses_doubtful_tables: true, ..self }
+    }
+
+    /// Whether the text file at `path` is one record.
+    pub(super) fn is_whole(&self, path: &Path) -> bool {
+        self.takes_whole_files && !self.named.contains(path)
     }
 
     /// For a job that writes tables again: blocks hold every cell of their rows.
@@ -143,10 +174,13 @@ impl Inputs {
     }
 }
 
-/// Office programs lock an open file with one whose name starts with `~$`, and Windows hides `desktop.ini`.
+/// Office programs lock an open file with one whose name starts with `~$`, and Windows hides `desktop.ini`. A job
+/// whose output lies in its input folder keeps its checkpoint there too.
 fn is_hidden(path: &Path) -> bool {
-    path.file_name()
-        .is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..] | b"desktop.ini"))
+    path.extension().is_some_and(|extension| extension == "checkpoint" || extension == "lessons")
+        || path.file_name().is_some_and(|name| {
+            matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..] | b"desktop.ini")
+        })
 }
 
 fn is_text_file(path: &Path) -> Result<bool> {

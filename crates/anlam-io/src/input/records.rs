@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::documents::Document;
 use super::json_lines::JsonLines;
+use super::limits::LARGEST_RECORD;
 use super::lines::Lines;
 use super::table::Table;
 use super::typed::TypedTable;
+use super::unnamed::{Look, look};
 use super::{InputOptions, Inputs, labelled};
-use crate::table::{Cells, Header, TableKind};
+use crate::table::{Cell, Cells, Header, TableKind};
 use crate::{Compression, Error, Result, Run, conllu};
 
 /// Room for the line that crosses the end of a block.
@@ -36,6 +38,8 @@ pub(super) enum Records {
     JsonLines(JsonLines),
     Typed(TypedTable),
     Document(Document),
+    /// A file that is one text, until that is taken.
+    Whole(Arc<Header>, Option<(String, Cells)>),
 }
 
 /// Records, each followed by one byte that is not part of it. Checking that they are UTF-8 is left to the
@@ -53,7 +57,13 @@ pub(super) struct Batch {
 }
 
 impl Records {
-    pub fn open(mut lines: Lines, options: &InputOptions, inputs: &Inputs, run: &Run) -> Result<Self> {
+    pub fn open(
+        mut lines: Lines,
+        path: &Path,
+        options: &InputOptions,
+        inputs: &Inputs,
+        run: &Run,
+    ) -> Result<Self> {
         match Document::recognise(lines.head(), &extension(lines.path())) {
             Some(layout) if inputs.takes_documents => {
                 return Ok(Self::Document(Document::new(lines, layout)));
@@ -72,7 +82,17 @@ impl Records {
             }
             _ if inputs.takes_labels && labelled::is_fasttext(lines.head()) => return Ok(Self::Plain(lines)),
             _ if inputs.takes_labels || options.text_column.is_some() => JsonLines::recognises(&mut lines)?,
-            _ => return Ok(Self::Plain(lines)),
+            _ => match if options.no_header { Look::Text } else { look(lines.head()) } {
+                Look::JsonLines => true,
+                Look::Table => {
+                    run.note(format_args!(
+                        "{}: read as a table; pass --no-header if it is plain text",
+                        lines.path().display()
+                    ));
+                    false
+                }
+                look => return Self::plain(lines, look, inputs.is_whole(path), inputs, run),
+            },
         };
         if is_json {
             Ok(Self::JsonLines(JsonLines::open(lines, options, run)?))
@@ -81,13 +101,37 @@ impl Records {
         }
     }
 
+    fn plain(lines: Lines, look: Look, is_whole: bool, inputs: &Inputs, run: &Run) -> Result<Self> {
+        let path = lines.path().to_owned();
+        if look == Look::Doubtful && inputs.refuses_doubtful_tables {
+            let problem = "it looks like a table, and all its columns would be sent; name one with --text-column, or \
+                           pass --no-header if it is plain text";
+            return Err(Error::content(&path, problem));
+        } else if look == Look::Doubtful {
+            run.note(format_args!(
+                "{}: read as plain text; if it is a table, pass --text-column",
+                path.display()
+            ));
+        }
+        if !is_whole {
+            return Ok(Self::Plain(lines));
+        }
+        let remedy = "a file in a folder is one text, so name the file itself to have its lines read";
+        let text = lines.take_all(LARGEST_RECORD, remedy)?.trim().to_owned();
+        let names = ["file", "text"].map(String::from).into();
+        let header = Header { names, is_written: true, kind: TableKind::CSV, text_column: 1 };
+        let cells = vec![Cell::from(path.display().to_string()), text.clone().into()];
+        Ok(Self::Whole(header.into(), Some((text, Cells::Listed(cells)))))
+    }
+
     /// Whole records up to at least `bytes`; none at the end of the file.
-    pub fn next_batch(&mut self, bytes: usize, keeps_cells: bool) -> Result<Batch> {
+    pub fn next_batch(&mut self, bytes: usize, inputs: &Inputs) -> Result<Batch> {
+        let keeps_cells = inputs.keeps_cells;
         let mut text = Vec::with_capacity(bytes + SLACK_BYTES);
         let (header, next_row): (_, &mut dyn FnMut() -> Result<Option<_>>) = match self {
             Self::Plain(lines) => {
                 let first_line = lines.number(0);
-                let records = lines.take_bulk(bytes, &mut text)?;
+                let records = lines.take_bulk(bytes, inputs.longest_line, &mut text)?;
                 return Ok(Batch {
                     layout: Layout::Lines,
                     text,
@@ -100,6 +144,7 @@ impl Records {
             Self::Document(document) => return document.next_batch(bytes, text),
             Self::Table(table) => (table.header.clone(), &mut || table.next_record()),
             Self::Typed(table) => (table.header.clone(), &mut || table.next_record()),
+            Self::Whole(header, record) => (header.clone(), &mut || Ok(record.take())),
             Self::JsonLines(objects) => (objects.header.clone(), &mut || objects.next_record()),
         };
         let (mut ends, mut rows, mut size) = (Vec::new(), Vec::new(), 0);

@@ -4,11 +4,9 @@
 //! strict CSV parser then swallows the rows that follow. Here a mark opens a quoted cell only if the cell
 //! also closes properly; otherwise it is text.
 
+use super::limits::{LARGEST_RECORD, MOST_COLUMNS, too_many_columns};
 use super::lines::Lines;
-use crate::Result;
-
-/// How far to look for the mark that closes a cell.
-const LONGEST_QUOTED_CELL: usize = 64 << 20;
+use crate::{Error, Result};
 
 /// One row of a delimited file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,6 +62,9 @@ impl Dialect {
     /// Takes the next row that is not blank.
     pub fn take_row(self, lines: &mut Lines) -> Result<Option<Row>> {
         while let Some((row, next)) = self.peek_row(lines, 0)? {
+            if row.fields.len() > MOST_COLUMNS {
+                return Err(Error::line(lines.path(), row.line, too_many_columns()));
+            }
             // With nothing but separators after it, `""` is an empty text rather than a blank row.
             let rest = lines.peeked(0).strip_prefix("\"\"").filter(|_| self.width.is_some());
             let is_empty_text = rest.is_some_and(|rest| rest.bytes().all(|byte| byte == self.separator));
@@ -75,7 +76,7 @@ impl Dialect {
         Ok(None)
     }
 
-    /// The row that starts `line` lines ahead, and the line after it.
+    /// The row that starts `line` lines ahead, and the line after it. It is cut one cell past the most columns.
     pub fn peek_row(self, lines: &mut Lines, line: usize) -> Result<Option<(Row, usize)>> {
         if lines.peek(line)?.is_none() {
             return Ok(None);
@@ -95,7 +96,7 @@ impl Dialect {
                 }
             };
             row.fields.push(field);
-            if end.byte == lines.peeked(end.line).len() {
+            if end.byte == lines.peeked(end.line).len() || row.fields.len() > MOST_COLUMNS {
                 return Ok(Some((row, end.line + 1)));
             }
             place = Place { byte: end.byte + 1, ..end };
@@ -115,7 +116,7 @@ impl Dialect {
             let Some((text, after)) = line[place.byte..].split_once('"') else {
                 cell.extend([&line[place.byte..], "\n"]);
                 place = Place { line: place.line + 1, byte: 0 };
-                if cell.len() > LONGEST_QUOTED_CELL {
+                if cell.len() > LARGEST_RECORD {
                     break;
                 }
                 continue;

@@ -9,6 +9,8 @@ use crate::Result;
 /// Of two that fit equally well the earlier wins, since it is rarer inside a cell.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 pub(super) const SAMPLE_ROWS: usize = 64;
+/// A sample of huge rows ends sooner.
+pub(super) const SAMPLE_BYTES: usize = 16 << 20;
 
 /// The first rows that are not blank, as one separator splits them.
 pub(super) struct Sample {
@@ -18,11 +20,15 @@ pub(super) struct Sample {
 
 impl Sample {
     pub fn peek(lines: &mut Lines, dialect: Dialect) -> Result<Self> {
-        let (mut rows, mut line) = (Vec::new(), 0);
+        let (mut rows, mut line, mut bytes) = (Vec::new(), 0, 0);
         while rows.len() < SAMPLE_ROWS
+            && bytes < SAMPLE_BYTES
             && let Some((row, next)) = dialect.peek_row(lines, line)?
         {
-            rows.extend((row.used() > 0).then_some(row));
+            if row.used() > 0 {
+                bytes += row.fields.iter().map(String::len).sum::<usize>();
+                rows.push(row);
+            }
             line = next;
         }
         Ok(Self { dialect, rows })

@@ -1,43 +1,21 @@
 //! Delimited files as people save them: any separator, title rows above the header, blank rows anywhere.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use super::bytes::name_of;
+use super::columns::has_known_name;
 use super::lines::Lines;
 use super::rows::{Dialect, Row};
 use super::sniff::{self, Sample};
-use super::{InputOptions, header, open_text};
+use super::{InputOptions, MainColumn, header};
 use crate::table::{Cell, CellKind, Cells, Header, TableKind, unescape};
 use crate::{Error, Result, Run};
-
-/// All rows of a small file that is separated by tabs, semicolons, bars, commas or else runs of spaces.
-/// Cells are trimmed; blank rows and empty cells at a row's end are dropped. Header and title rows are kept.
-pub fn read_rows(path: &Path, encoding: Option<&str>) -> Result<Vec<Row>> {
-    let mut lines = Lines::new(open_text(path, encoding)?, name_of(path), false)?;
-    let best = sniff::samples(&mut lines)?.swap_remove(0);
-    let splits = 2 * best.split_rows() >= best.rows.len() && !splits_decimals(&best);
-    let dialect = if splits { best.dialect } else { Dialect::SPACES };
-    let mut rows = Vec::new();
-    while let Some(Row { line, fields }) = dialect.take_row(&mut lines)? {
-        let mut row = Row { line, fields: fields.iter().map(|field| field.trim().to_owned()).collect() };
-        row.fields.truncate(row.used());
-        rows.push(row);
-    }
-    Ok(rows)
-}
-
-/// Whether the commas are the decimal ones of rows such as `kedi köpek 7,25`.
-fn splits_decimals(sample: &Sample) -> bool {
-    let has_spaces = sample.rows.iter().all(|row| row.fields[0].contains(' '));
-    has_spaces && sample.rows_split_in_numbers() == sample.split_rows()
-}
 
 /// A table that streams its rows, past the header.
 pub(super) struct Table {
     lines: Lines,
     dialect: Dialect,
     pub header: Arc<Header>,
+    run: Run,
 }
 
 impl Table {
@@ -50,7 +28,7 @@ impl Table {
         let Some(mut first) = sample.rows.get(titles).cloned() else {
             let header =
                 Header { names: Vec::new(), is_written: false, kind: TableKind::CSV, text_column: 0 };
-            return Ok(Self { lines, dialect: sample.dialect, header: header.into() });
+            return Ok(Self { lines, dialect: sample.dialect, header: header.into(), run: run.clone() });
         };
         first.fields.iter_mut().for_each(unescape);
         if options.no_header {
@@ -70,12 +48,33 @@ impl Table {
             sample.dialect.take_row(&mut lines)?;
         }
         let dialect = Dialect { width: Some(header.names.len()), ..sample.dialect };
-        Ok(Self { lines, dialect, header: header.into() })
+        Ok(Self { lines, dialect, header: header.into(), run: run.clone() })
+    }
+
+    /// The next row that is not the header again, as it is in tables that were joined. Only a header with a usual name
+    /// counts, since any other may be a row of data.
+    fn next_data_row(&mut self) -> Result<Option<Row>> {
+        let Header { names, is_written, .. } = &*self.header;
+        while let Some(row) = self.dialect.take_row(&mut self.lines)? {
+            if !(*is_written
+                && names.len() > 1
+                && row.fields == *names
+                && has_known_name(names, None, MainColumn::Text))
+            {
+                return Ok(Some(row));
+            }
+            self.run.note(format_args!(
+                "{}: skipped the repeated header on line {}",
+                self.lines.path().display(),
+                row.line
+            ));
+        }
+        Ok(None)
     }
 
     /// The next row, with exactly one cell for each column.
     fn next_row(&mut self) -> Result<Option<Row>> {
-        let Some(mut row) = self.dialect.take_row(&mut self.lines)? else { return Ok(None) };
+        let Some(mut row) = self.next_data_row()? else { return Ok(None) };
         let width = self.dialect.width.unwrap_or(1);
         if row.used() > width {
             let problem = format!(

@@ -7,6 +7,8 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::bytes::{BUFFER_BYTES, Stream, name_of, open_counted};
+use super::limits::{Bounded, LARGEST_HELD};
+use super::lines::Lines;
 use crate::{Error, ModelFile, Result};
 
 pub(super) type TextStream = Box<dyn BufRead + Send>;
@@ -22,11 +24,8 @@ pub fn open_text(path: &Path, encoding: Option<&str>) -> Result<Box<dyn BufRead 
 
 /// The whole text of a small file, as [`open_text`] gives it, but checked.
 pub fn read_text(path: &Path, encoding: Option<&str>) -> Result<String> {
-    let name = name_of(path);
-    let mut bytes = Vec::new();
-    open_text(path, encoding)?.read_to_end(&mut bytes).map_err(Error::reading(name))?;
-    refuse_binary(&bytes, name)?;
-    Ok(check_utf8(&bytes, name, 1)?.to_owned())
+    Lines::new(open_text(path, encoding)?, name_of(path), false)?
+        .take_all(LARGEST_HELD, "this job holds it all in memory, so give it a part")
 }
 
 pub(super) fn decode(bytes: Stream, label: Option<&str>, path: &Path) -> Result<TextStream> {
@@ -43,7 +42,8 @@ pub(super) fn decode(bytes: Stream, label: Option<&str>, path: &Path) -> Result<
         .strip_bom(true)
         .utf8_passthru(encoding.is_none())
         .build(bytes);
-    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, UnixLines { text: decoded, after_return: false })))
+    let text = Bounded::new(UnixLines { text: decoded, after_return: false });
+    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
 }
 
 /// `bytes`, which start on `first_line` of `path`, as text.
@@ -53,7 +53,7 @@ pub(super) fn check_utf8<'a>(bytes: &'a [u8], path: &Path, first_line: u64) -> R
         Error::line(
             path,
             line,
-            "this is not UTF-8; for Turkish text from Windows, pass --encoding windows-1254",
+            "this is not UTF-8; save it as UTF-8, or if every input is Turkish text from Windows, pass --encoding windows-1254",
         )
     })
 }

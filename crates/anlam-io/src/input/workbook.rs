@@ -1,13 +1,14 @@
 //! Reads one sheet of an xlsx file.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Seek};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
+use super::limits::{Growth, too_large};
 use super::rows::{Dialect, Row};
 use super::sniff::{SAMPLE_ROWS, Sample};
 use super::typed::{RowStream, TypedRow, TypedTable};
@@ -16,6 +17,8 @@ use crate::table::{Cell, CellKind, Header, TableKind};
 use crate::{Error, Result, Run};
 
 const MOST_COLUMNS: u32 = 16_384;
+/// Over a hundred cells that are as full as Excel lets them be.
+const LARGEST_ROW: usize = 4 << 20;
 
 type Workbook = Xlsx<BufReader<File>>;
 
@@ -25,12 +28,21 @@ pub(super) fn open(
     bytes_read: Arc<AtomicU64>,
     run: &Run,
 ) -> Result<TypedTable> {
-    let file = File::open(path).map_err(Error::reading(path))?;
-    let size = file.metadata().map_err(Error::reading(path))?.len();
-    let mut workbook = Xlsx::new(BufReader::new(file)).map_err(|error| damaged(path, error))?;
+    let (mut workbook, size) = open_workbook(path)?;
     let (sheet, own_path) = (choose_sheet(&mut workbook, path, options, run)?, path.to_owned());
-    let mut rows = RowStream::spawn(path, move |send| {
-        read_rows(&mut workbook, &sheet, send).map_err(|error| damaged(&own_path, error))?;
+    let own_run = run.clone();
+    let mut rows = RowStream::spawn(path, size, move |send| {
+        let mut rounded = None;
+        read_rows(&mut workbook, &own_path, &sheet, &mut |row| {
+            rounded = rounded.or_else(|| row.1.iter().any(is_rounded).then_some(row.0));
+            send(row)
+        })?;
+        if let Some(row) = rounded {
+            own_run.note(format_args!(
+                "{}, row {row}: a sheet keeps only 15 digits of a number; save long ids as text",
+                own_path.display()
+            ));
+        }
         bytes_read.fetch_add(size, Ordering::Relaxed);
         Ok(())
     });
@@ -43,6 +55,53 @@ pub(super) fn open(
     };
     rows.ahead.drain(..titles + usize::from(header.is_written));
     Ok(TypedTable { rows, header: header.into() })
+}
+
+/// The rows of the first sheet that has any, for a table that has no option to name its sheet.
+pub(super) fn first_sheet(path: &Path) -> Result<RowStream> {
+    let ((mut workbook, size), own_path) = (open_workbook(path)?, path.to_owned());
+    Ok(RowStream::spawn(path, size, move |send| {
+        let mut is_read = false;
+        for sheet in visible_sheets(&workbook) {
+            let mut send_first = |row| {
+                is_read = true;
+                send(row)
+            };
+            read_rows(&mut workbook, &own_path, &sheet, &mut send_first)?;
+            if is_read {
+                break;
+            }
+        }
+        Ok(())
+    }))
+}
+
+/// The workbook, and the size of its file.
+fn open_workbook(path: &Path) -> Result<(Workbook, u64)> {
+    let file = File::open(path).map_err(Error::reading(path))?;
+    let (size, mut file) = (file.metadata().map_err(Error::reading(path))?.len(), BufReader::new(file));
+    // The zip reader holds each part to the size that it declares. If this is no zip file, calamine says why.
+    if let Ok(mut archive) = zip::ZipArchive::new(&mut file) {
+        let sizes = (0..archive.len()).filter_map(|part| Some(archive.by_index_raw(part).ok()?.size()));
+        Growth::HELD
+            .check(sizes.fold(0, u64::saturating_add), size)
+            .map_err(|why| Error::content(path, why))?;
+    }
+    file.rewind().map_err(Error::reading(path))?;
+    Ok((Xlsx::new(file).map_err(|error| damaged(path, error))?, size))
+}
+
+fn visible_sheets(workbook: &Workbook) -> Vec<String> {
+    let sheets = workbook.sheets_metadata().iter();
+    let visible =
+        sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+    visible.map(|sheet| sheet.name.clone()).collect()
+}
+
+fn is_rounded(cell: &Cell) -> bool {
+    cell.kind == CellKind::Number
+        && cell.text.len() > 15
+        && cell.text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn damaged(path: &Path, error: XlsxError) -> Error {
@@ -64,28 +123,25 @@ fn sample<'a>(rows: impl Iterator<Item = &'a TypedRow> + Clone) -> Sample {
 
 /// The sheet that was asked for, or else the only one with cells, or else the only one with a text column.
 fn choose_sheet(workbook: &mut Workbook, path: &Path, options: &InputOptions, run: &Run) -> Result<String> {
-    let (sheets, names) = (workbook.sheets_metadata().to_vec(), workbook.sheet_names());
+    let (sheets, names) = (visible_sheets(workbook), workbook.sheet_names());
     let unclear = |problem: &str| Error::content(path, columns::ask(problem, "--sheet", &names));
     if let Some(wanted) = &options.sheet {
         let found = names.iter().position(|name| name == wanted).or_else(|| columns::pick(&names, wanted));
         return Ok(names[found.ok_or_else(|| unclear(&format!("there is no sheet \"{wanted}\"")))?].clone());
     }
     let (mut filled, mut with_texts) = (Vec::new(), Vec::new());
-    for sheet in sheets
-        .iter()
-        .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
-    {
+    for sheet in &sheets {
         let mut rows = Vec::new();
         let mut keep = |row| {
             rows.push(row);
             rows.len() < SAMPLE_ROWS
         };
-        read_rows(workbook, &sheet.name, &mut keep).map_err(|error| damaged(path, error))?;
+        read_rows(workbook, path, sheet, &mut keep)?;
         let is_header = |row: &Row| {
             columns::find_named(&row.fields, options.text_column.as_deref(), options.main).is_some()
         };
-        filled.extend((!rows.is_empty()).then_some(&sheet.name));
-        with_texts.extend(sample(rows.iter()).rows.iter().any(is_header).then_some(&sheet.name));
+        filled.extend((!rows.is_empty()).then_some(sheet));
+        with_texts.extend(sample(rows.iter()).rows.iter().any(is_header).then_some(sheet));
     }
     match (&filled[..], &with_texts[..]) {
         ([], _) => names.first().cloned().ok_or_else(|| Error::content(path, "this workbook has no sheets")),
@@ -101,14 +157,18 @@ fn choose_sheet(workbook: &mut Workbook, path: &Path, options: &InputOptions, ru
 /// Hands over each row that is not blank, up to its last filled cell.
 fn read_rows(
     workbook: &mut Workbook,
+    path: &Path,
     sheet: &str,
     send: &mut dyn FnMut(TypedRow) -> bool,
-) -> Result<(), XlsxError> {
-    let (mut reader, mut line, mut cells) = (workbook.worksheet_cells_reader(sheet)?, 0, Vec::<Cell>::new());
+) -> Result<()> {
+    let damaged = |error| damaged(path, error);
+    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let (mut line, mut cells, mut bytes) = (0, Vec::<Cell>::new(), 0);
     loop {
-        let next = reader.next_cell_with_formula()?;
+        let next = reader.next_cell_with_formula().map_err(damaged)?;
         let next_line = next.as_ref().map_or(0, |cell| u64::from(cell.pos.0) + 1);
         if next_line != line {
+            bytes = 0;
             let mut row = std::mem::take(&mut cells);
             row.truncate(
                 row.iter().rposition(|cell| !cell.text.trim().is_empty()).map_or(0, |last| last + 1),
@@ -120,7 +180,7 @@ fn read_rows(
         let Some(next) = next else { return Ok(()) };
         let column = next.pos.1;
         if column >= MOST_COLUMNS {
-            return Err(XlsxError::Unexpected("a cell lies past the last column"));
+            return Err(damaged(XlsxError::Unexpected("a cell lies past the last column")));
         }
         cells.resize(cells.len().max(column as usize + 1), Cell::default());
         line = next_line;
@@ -129,6 +189,13 @@ fn read_rows(
             (DataRef::Empty, Some(formula)) => format!("={formula}").into(),
             (value, _) => cell(value),
         };
+        bytes += cells[column as usize].text.len();
+        if bytes > LARGEST_ROW {
+            return Err(Error::content(
+                path,
+                too_large(&format!("row {line}"), LARGEST_ROW, "save the sheet as CSV"),
+            ));
+        }
     }
 }
 

@@ -63,8 +63,20 @@ fn token_and_label(line: &str) -> Option<(&str, String)> {
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Sentence>> {
     let sample: Vec<_> = text.lines().filter(|line| !is_blank(line)).take(50).collect();
-    if 2 * sample.iter().filter_map(|line| token_and_label(line)).count() >= sample.len() {
-        return columns(text, path);
+    let tokens: Vec<_> = sample.iter().filter_map(|line| Some(token_and_label(line)?.0)).collect();
+    if 2 * tokens.len() >= sample.len() {
+        let all = |test: &dyn Fn(&str) -> bool| tokens.len() > 3 && tokens.iter().all(|token| test(token));
+        if all(&|token| token.starts_with(|first: char| first.is_ascii_digit())) {
+            let problem = "its first column holds numbers, not tokens; remove it, or add a header such as `id word label` \
+                           or `sentence word label`";
+            return Err(Error::content(path, problem));
+        }
+        // In `Ali, B-PER` the comma is the separator.
+        let padded = [",", ";"].into_iter().find(|separator| all(&|token| token.ends_with(separator)));
+        return match padded {
+            Some(separator) => columns(&text.replace(&format!("{separator} "), separator), path),
+            None => columns(text, path),
+        };
     }
     let sentences = text.lines().zip(1..).filter(|(line, _)| !is_blank(line));
     let sentences: Vec<_> = sentences
@@ -157,7 +169,7 @@ mod tests {
     use super::*;
 
     fn pairs(text: &str) -> Vec<String> {
-        let sentences = parse(text, Path::new("f")).unwrap();
+        let sentences = crate::read::parse(text, Path::new("f")).unwrap();
         let pair = |token: &Token| format!("{}/{}", token.form, token.entity.as_ref().unwrap());
         sentences
             .iter()
@@ -172,6 +184,10 @@ mod tests {
             "-DOCSTART- O\n\nAli NOUN B-PER\r\nKaya NOUN E-PER\r\n, PUNCT O\r\nVan'dan NOUN S-LOC\r\n\r\n\r\nGeldi VERB O",
             "kelime,etiket\nAli,b-per\nKaya,ı-per\n\",\",o\nVan'dan,b-loc\n,\nGeldi,o\n",
             "Ali,NOUN,B-PER\nKaya,NOUN,I-PER\n\",\",PUNCT,O\nVan'dan,NOUN,B-LOC\n\nGeldi,VERB,O\n",
+            "Ali, B-PER\nKaya, I-PER\n\",\", O\nVan'dan, B-LOC\n\nGeldi, O\n",
+            "ETİKET;Sözcük;Not\nB-PER;Ali;\nI-PER;Kaya;x\nO;,;\nB-LOC;Van'dan;\n;;\nO;Geldi;\n",
+            "Sentence #,Word,POS,Tag\nS 1,Ali,N,B-PER\n,Kaya,N,I-PER\n,\",\",P,O\n,Van'dan,N,B-LOC\nS 2,Geldi,V,O\n",
+            "\tsentence_id\twords\tlabels\n0\t7\tAli\tB-PER\n1\t7\tKaya\tI-PER\n2\t7\t,\tO\n3\t7\tVan'dan\tB-LOC\n4\t8\tGeldi\tO\n",
             "[PER Ali Kaya ] , [LOC Van ] 'dan \nGeldi",
             "[PER Ali Kaya], [LOC Van]'dan\n\nGeldi\n",
         ] {
@@ -185,6 +201,12 @@ mod tests {
             assert_eq!(pairs(text), ["Ali/B-KİŞİ"]);
         }
         assert_eq!(pairs("New York\tB-LOC\n"), ["New York/B-LOC"]);
+    }
+
+    #[test]
+    fn a_column_of_ids_is_not_taken_for_the_tokens() {
+        let error = parse("1 Ali B-PER\n2 Kaya I-PER\n3 geldi O\n4 . O\n", Path::new("f")).unwrap_err();
+        assert!(error.to_string().contains("holds numbers"));
     }
 
     #[test]

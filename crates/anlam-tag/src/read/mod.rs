@@ -1,69 +1,47 @@
-//! Annotated files: CoNLL-U, a token and its BIO label on each line, or sentences with `[TYPE bracketed names ]`.
+//! Annotated files: CoNLL-U, a token and its BIO label on each line or in a table, or sentences with `[TYPE bracketed names ]`.
 
+mod label_map;
 mod labelled;
+mod table;
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use anlam_io::conllu::{self, Id};
-use anlam_io::input::{read_rows, read_text};
+use anlam_io::input::{name_of, read_rows, read_text, split_rows};
+use anlam_io::table::TableKind;
 
-use crate::entities::OUTSIDE;
 use crate::sentence::sorted_features;
 use crate::{Result, Sentence, Token, Word};
+pub use label_map::LabelMap;
 
 /// The attribute of CoNLL-U's last column that holds a token's entity label.
 pub const ENTITY_ATTRIBUTE: &str = "NER";
 
-/// New names for types of entity. One that becomes `O` is dropped.
-#[derive(Debug, Clone, Default)]
-pub struct LabelMap(HashMap<String, String>);
-
-impl LabelMap {
-    /// Reads a table whose rows are an old type and its new name.
-    pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self> {
-        let rows = read_rows(path, encoding)?;
-        let start = rows.iter().position(|row| row.fields.len() > 1).unwrap_or(0);
-        let pair = |row: &anlam_io::input::Row| match &row.fields[..] {
-            [old, new] => {
-                Ok((labelled::type_name(old), if new == "o" { OUTSIDE.to_owned() } else { new.clone() }))
-            }
-            _ => Err(anlam_io::Error::line(
-                path,
-                row.line,
-                "a label map has two columns: a type, and its new name or O",
-            )),
-        };
-        Ok(Self(rows[start..].iter().map(pair).collect::<Result<_, _>>()?))
-    }
-
-    fn apply(&self, sentence: &mut Sentence) {
-        let mut labels = vec![OUTSIDE.to_owned(); sentence.tokens.len()];
-        for entity in crate::entities(sentence) {
-            let kind = self.0.get(&labelled::type_name(entity.label)).map_or(entity.label, String::as_str);
-            for place in entity.tokens.clone().filter(|_| kind != OUTSIDE) {
-                labels[place] = format!("{}-{kind}", if place == entity.tokens.start { 'B' } else { 'I' });
-            }
-        }
-        sentence.tokens.iter_mut().zip(labels).for_each(|(token, label)| token.entity = Some(label));
-    }
-}
-
-/// The sentences of a file in any of the three formats.
-pub fn read(path: &Path, encoding: Option<&str>, labels: &LabelMap) -> Result<Vec<Sentence>> {
-    let text = read_text(path, encoding)?;
-    let mut sentences = if conllu::recognises(path, text.as_bytes()) {
-        from_conllu(&conllu::parse(&text, path, 1)?)
+/// The sentences of a file in any of the formats.
+pub fn read(path: &Path, encoding: Option<&str>, labels: &mut LabelMap) -> Result<Vec<Sentence>> {
+    let mut sentences = if TableKind::of_path(path).is_some_and(|kind| !kind.is_text()) {
+        table::parse(&read_rows(path, encoding)?, path)?
     } else {
-        labelled::parse(&text, path)?
+        // Files that were joined keep their byte-order marks.
+        parse(&read_text(path, encoding)?.replace("\n\u{feff}", "\n"), name_of(path))?
     };
     if sentences.is_empty() {
-        return Err(anlam_io::Error::content(path, "this file holds no sentences").into());
+        return Err(anlam_io::Error::content(name_of(path), "this file holds no sentences").into());
     }
     if sentences.iter().flat_map(|sentence| &sentence.tokens).any(|token| token.entity.is_some()) {
-        sentences.iter_mut().for_each(|sentence| labels.apply(sentence));
+        labels.apply(path, &mut sentences);
     }
     Ok(sentences)
+}
+
+fn parse(text: &str, path: &Path) -> anlam_io::Result<Vec<Sentence>> {
+    if conllu::recognises(path, text.as_bytes()) {
+        Ok(from_conllu(&conllu::parse(text, path, 1)?))
+    } else if table::needs_its_header(text, path) {
+        table::parse(&split_rows(text, path)?, path)
+    } else {
+        labelled::parse(text, path)
+    }
 }
 
 /// Parsed CoNLL-U as sentences. A column that is `_` throughout counts as not annotated.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anlam_io::input::{Row, read_rows};
 use anlam_io::{Error, Result, Run};
+use anlam_text::compose;
 
 use super::benchmark::Names;
 use super::pair_columns::PairColumns;
@@ -43,7 +44,7 @@ impl BenchmarkReader<'_> {
             let columns = QuestionColumns::find(&rows);
             for row in &rows {
                 if row.fields[0].starts_with(':') {
-                    section = row.fields.join(" ")[1..].trim().to_owned();
+                    section = compose(row.fields.join(" ")[1..].trim()).into_owned();
                 } else if let Some(question) = columns.read(row) {
                     found += 1;
                     if self.keeps(question[0]) && self.keeps(question[2]) {
@@ -154,5 +155,6 @@ pub(super) fn name_of(path: &Path) -> String {
     // `.` and `..` have no name until they are resolved.
     let resolved = path.file_name().is_none().then(|| path.canonicalize().ok()).flatten();
     let name = resolved.as_deref().unwrap_or(path).file_name().unwrap_or(path.as_os_str());
-    anlam_eval::without_extension(&name.to_string_lossy()).to_owned()
+    // macOS stores the letters of a name apart from their marks.
+    compose(anlam_eval::without_extension(&name.to_string_lossy())).into_owned()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anlam_classify::{BaseEncoder, ClassifierOptions, Dataset, Method, Trainer, WordList};
 use anlam_io::Run;
-use anlam_io::input::read_text;
+use anlam_io::input::read_list;
 use anlam_vectors::documents::TermKind;
 use anlam_vectors::source_name;
 use serde_json::{Map, Value};
@@ -166,8 +166,7 @@ impl LearningOptions {
 }
 
 fn read_word_list(path: &Path, encoding: Option<&str>) -> Result<WordList> {
-    let text = read_text(path, encoding)?;
-    match WordList::from(text.split(['\n', '\r', '\t', ',', ';']).map(str::to_owned).collect::<Vec<_>>()) {
+    match WordList::from(read_list(path, encoding)?) {
         list if list.count() == 0 => Err(anlam_io::Error::content(path, "the word list has no words").into()),
         list => Ok(list),
     }

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use anlam_classify::{Dataset, LabelMap};
 use anlam_io::Run;
-use anlam_io::input::{Inputs, LabelledOptions, read_labelled};
+use anlam_io::input::{Inputs, LabelledOptions, name_of, read_labelled};
 use anlam_vectors::source_name;
 
 use crate::Result;
@@ -70,7 +70,9 @@ impl DatasetOptions {
             |path: &PathBuf| Ok((source_name(path), read_labelled(path, &self.labelled, fold_column, run)?));
         let dataset = Dataset::new(files.iter().map(read).collect::<Result<_>>()?, known, &map, run)?;
         match (0..files.len()).find(|&file| dataset.examples.iter().all(|example| example.file != file)) {
-            Some(empty) => Err(anlam_io::Error::content(&files[empty], "it has no text with a label").into()),
+            Some(empty) => {
+                Err(anlam_io::Error::content(name_of(&files[empty]), "it has no text with a label").into())
+            }
             None => Ok(dataset),
         }
     }

@@ -58,7 +58,7 @@ pub fn classify(
     let Some(model) = &options.model else { return run.guarded(|| llm::classify_rows(options, run, out)) };
     let inputs = options.rows.inputs([model])?;
     let (classifier, abstained) = (open_classifier(model, options.backend, run)?, AtomicU64::new(0));
-    let inputs = inputs.with_block_bytes(classifier.block_bytes(options.explain));
+    let inputs = inputs.with_whole_files().with_block_bytes(classifier.block_bytes(options.explain));
     let answer = |texts: &[&str]| -> Result<Vec<_>> {
         let answer = |(prediction, text): (super::Prediction, &&str)| {
             let is_sure = prediction.score() >= options.threshold;

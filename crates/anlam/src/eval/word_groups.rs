@@ -1,14 +1,15 @@
 //! The groups of words that a user types or lists in a file.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use anlam_io::input::{Row, read_rows};
-use anlam_text::{compose, fold_to_ascii, lower};
+use anlam_io::input::{Row, WORD_HEADINGS, read_rows};
+use anlam_text::{compose, lower};
 
 use crate::Result;
 
-const WORD_HEADINGS: [&str; 6] = ["word", "words", "kelime", "kelimeler", "sozcuk", "sozcukler"];
-const GROUP_HEADINGS: [&str; 6] = ["group", "grup", "category", "kategori", "label", "etiket"];
+const GROUP_HEADINGS: &[&str] =
+    &["group", "grup", "category", "kategori", "label", "etiket", "class", "sinif"];
 
 /// Words that share a colour.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,25 +43,45 @@ pub(super) fn read_groups(
     let mut groups: Vec<Group> = typed.iter().map(|text| Group::parse(text)).collect();
     if let Some(file) = file {
         let mut rows = read_rows(file, encoding)?;
-        rows.retain(|row| !row.fields[0].starts_with("# ") && row.fields[0] != "#");
+        rows.retain(|row| !row.is_comment());
         let lines = || rows.iter().map(|row| Group::parse(&row.fields.join(" "))).collect();
-        groups.extend(from_table(&rows).unwrap_or_else(lines));
+        groups.extend(match from_table(&rows) {
+            Some(groups) => groups,
+            None if is_table(&rows) => {
+                let problem =
+                    "this looks like a table of words and their groups; head its columns `word` and `group`";
+                return Err(anlam_io::Error::content(file, problem).into());
+            }
+            None => lines(),
+        });
     }
     Ok(merged(groups))
 }
 
-/// The columns of the word and of its group, if `headings` name them.
-fn columns_of(headings: &[String]) -> Option<(usize, usize)> {
-    let find =
-        |names: [&str; 6]| headings.iter().position(|it| names.contains(&fold_to_ascii(&lower(it)).as_str()));
-    find(WORD_HEADINGS).zip(find(GROUP_HEADINGS))
+/// Whether `rows` are pairs with a few names that come again and again on one side. Groups of two words seldom are.
+fn is_table(rows: &[Row]) -> bool {
+    let repeats = |column: usize| {
+        2 * rows.iter().map(|row| &row.fields[column]).collect::<HashSet<_>>().len() <= rows.len() + 1
+    };
+    rows.len() > 3
+        && rows.iter().all(|row| row.fields.len() == 2 && !row.fields[0].contains([':', '=']))
+        && (repeats(0) || repeats(1))
+}
+
+/// The columns of the word and of its group, if `row` is a header. Files that were joined have several.
+fn columns_of(row: &Row) -> Option<(usize, usize)> {
+    row.column_named(WORD_HEADINGS).zip(row.column_named(GROUP_HEADINGS))
 }
 
 fn from_table(rows: &[Row]) -> Option<Vec<Group>> {
     let mut rows = rows.iter();
-    let (word, group) = rows.find_map(|row| columns_of(&row.fields))?;
+    let (word, group) = rows.find_map(columns_of)?;
     let field = |row: &Row, column: usize| row.fields.get(column).cloned().unwrap_or_default();
-    Some(rows.map(|row| Group::new(&field(row, group), &field(row, word))).collect())
+    Some(
+        rows.filter(|row| columns_of(row).is_none())
+            .map(|row| Group::new(&field(row, group), &field(row, word)))
+            .collect(),
+    )
 }
 
 /// Joins groups of one name, and gives lone words to the group before them, so that
@@ -69,7 +90,7 @@ fn merged(groups: Vec<Group>) -> Vec<Group> {
     let (mut merged, mut open): (Vec<Group>, Option<usize>) = (Vec::new(), None);
     for Group { name, words } in groups {
         let is_lone = name.is_empty() && words.len() <= 1;
-        let namesake = merged.iter().position(|group| !name.is_empty() && group.name == name);
+        let namesake = merged.iter().position(|group| !name.is_empty() && lower(&group.name) == lower(&name));
         let at = namesake.or(open.filter(|_| is_lone)).unwrap_or_else(|| {
             merged.push(Group { name, words: Vec::new() });
             merged.len() - 1
@@ -78,7 +99,7 @@ fn merged(groups: Vec<Group>) -> Vec<Group> {
         merged[at].words.extend(words);
     }
     for group in &mut merged {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         group.words.retain(|word| seen.insert(word.clone()));
     }
     merged.retain(|group| !group.words.is_empty());

@@ -7,6 +7,7 @@ use anlam_eval::{Results, Score};
 use anlam_io::Run;
 use anlam_tag::Sentence;
 use anlam_tag::eval::{Confusion, evaluate};
+use anlam_tag::read::LabelMap;
 use anlam_vectors::source_name;
 use serde::Serialize;
 
@@ -54,15 +55,16 @@ pub struct TaggerResults {
 }
 
 pub(super) fn task_name(file: &Path) -> String {
-    let name = source_name(file);
-    anlam_eval::without_extension(&name).trim_end_matches(".conllu").trim_end_matches(".conll").to_owned()
+    anlam_eval::without_extension(&source_name(file)).to_owned()
 }
 
 /// Tags a file's sentences and compares the result with its annotations.
 pub fn eval_tagger(options: &EvalTaggerOptions, run: &Run) -> Result<TaggerResults> {
     let inputs = [&options.file].into_iter().chain(&options.model).chain(&options.label_map);
     let output = ResultFile::check(options.output.as_ref(), inputs)?;
-    let gold = read_all([&options.file], options.label_map.as_deref(), options.encoding.as_deref())?;
+    let mut labels = LabelMap::read(options.label_map.as_deref(), options.encoding.as_deref())?;
+    let gold = read_all([&options.file], &mut labels, options.encoding.as_deref())?;
+    labels.check(run)?;
     let has_words = gold
         .iter()
         .flat_map(Sentence::words)

@@ -23,10 +23,11 @@ pub(crate) struct WordProbe {
 
 impl WordProbe {
     pub fn read(file: &PathBuf, test: Option<&PathBuf>, encoding: Option<&str>) -> Result<Self> {
-        let (mut train, name) = (read_all([file], None, encoding)?, task_name(test.unwrap_or(file)));
+        let (mut train, name) =
+            (read_all([file], &mut Default::default(), encoding)?, task_name(test.unwrap_or(file)));
         let mut places = 1..;
         let test = match test {
-            Some(test) => read_all([test], None, encoding)?,
+            Some(test) => read_all([test], &mut Default::default(), encoding)?,
             None => train
                 .extract_if(.., |_| places.next().is_some_and(|place: usize| place.is_multiple_of(HELD_OUT)))
                 .collect(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anlam_io::input::read_text;
+use anlam_io::input::read_list;
 use anlam_tag::{STOP_WORDS, Word, search_lemma};
 use anlam_vectors::source_name;
 
@@ -37,11 +37,14 @@ impl StopWordOptions {
     /// The words, which white space or commas separate, in lower case and without circumflexes.
     pub fn read(&self, encoding: Option<&str>) -> Result<Option<BTreeSet<String>>> {
         let Some(path) = &self.stop_words else { return Ok(None) };
-        let text =
-            if path.as_os_str() == BUNDLED { STOP_WORDS.to_owned() } else { read_text(path, encoding)? };
-        let lines = text.lines().filter(|line| !line.starts_with("# "));
-        let words = lines
-            .flat_map(|line| line.split(|letter: char| letter.is_whitespace() || ",;\"".contains(letter)));
+        let entries = if path.as_os_str() == BUNDLED {
+            STOP_WORDS.lines().filter(|line| !line.starts_with("# ")).map(str::to_owned).collect()
+        } else {
+            read_list(path, encoding)?
+        };
+        let words = entries
+            .iter()
+            .flat_map(|entry| entry.split(|letter: char| letter.is_whitespace() || letter == '"'));
         Ok(Some(words.filter(|word| !word.is_empty()).map(|word| search_lemma(&Word::new(word))).collect()))
     }
 }

@@ -57,15 +57,13 @@ pub struct TrainTaggerOptions {
 /// The sentences of some annotated files.
 pub(super) fn read_all<'a>(
     files: impl IntoIterator<Item = &'a PathBuf>,
-    label_map: Option<&Path>,
+    labels: &mut LabelMap,
     encoding: Option<&str>,
 ) -> Result<Vec<Sentence>> {
-    let (labels, mut sentences) =
-        (label_map.map(|path| LabelMap::read(path, encoding)).transpose()?.unwrap_or_default(), Vec::new());
+    let mut sentences = Vec::new();
     for file in files {
-        sentences.extend(
-            read(file, encoding, &labels)?.into_iter().filter(|sentence| !sentence.tokens.is_empty()),
-        );
+        sentences
+            .extend(read(file, encoding, labels)?.into_iter().filter(|sentence| !sentence.tokens.is_empty()));
     }
     Ok(sentences)
 }
@@ -103,8 +101,11 @@ pub fn train_tagger(options: &TrainTaggerOptions, run: &Run) -> Result<Tagger> {
     refuse_model_part(&options.output)?;
     let output = Destination::model(&options.output, &inputs, leftovers.force)?;
     let mut checkpoint = Checkpoint::beside(&output, &inputs, *leftovers, run)?;
-    let read = |files: &[PathBuf]| read_all(files, label_map.as_deref(), options.encoding.as_deref());
-    let treebanks = [&files[..]].into_iter().chain(also.chunks(1)).map(read).collect::<Result<_>>()?;
+    let mut labels = LabelMap::read(label_map.as_deref(), options.encoding.as_deref())?;
+    let mut read = |files: &[PathBuf]| read_all(files, &mut labels, options.encoding.as_deref());
+    let treebanks = [&files[..]].into_iter().chain(also.chunks(1)).map(&mut read).collect::<Result<_>>()?;
+    let dev = &read(dev.as_slice())?;
+    labels.check(run)?;
     let restorer = matches!(training.method, Method::Fast | Method::Context)
         .then(crate::text::bundled_restorer)
         .transpose()?;
@@ -112,7 +113,7 @@ pub fn train_tagger(options: &TrainTaggerOptions, run: &Run) -> Result<Tagger> {
         Companions { vectors: open_finite(vectors, run)?.quantized(), restorer: restorer.map(Arc::new) };
     let training = Training {
         treebanks,
-        dev: &read(dev.as_slice())?,
+        dev,
         options: training,
         companions,
         encoder: find_encoder(options, run)?,

@@ -162,6 +162,7 @@ impl RowOptions {
             )));
         }
         self.write(inputs, run, out, |writer| {
+            let inputs = inputs.clone().with_answered_lines();
             inputs.map_blocks(&self.input, run, stage, render, |bytes| Ok(writer.push(bytes?.into())?))
         })
     }
@@ -200,7 +201,7 @@ impl RowOptions {
                 (None, _) => Ok(added.lines(&values).into()),
             }
         };
-        let inputs = inputs.with_cells();
+        let inputs = inputs.with_cells().with_answered_lines();
         self.write(&inputs, run, out, |writer| {
             inputs.map_blocks(&self.input, run, "reading", render, |piece| {
                 Ok::<_, Error>(writer.push(piece?)?)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anlam_classify::eval::{Findings, Split, Trial};
 use anlam_eval::{Decision, Listing, Results};
-use anlam_io::input::{Inputs, TextBlock, open_bytes, starts_a_table};
+use anlam_io::input::{Inputs, TextBlock, open_bytes};
 use anlam_io::table::{Cell, NewColumn};
 use anlam_io::{Destination, Run};
 use serde_json::json;
@@ -47,16 +47,10 @@ pub(crate) fn classify_rows(
     let is_objects = rows.table_kind()?.is_none() && options.json;
     let (paths, copies) = rereadable(&given)?;
     let (inputs, mut texts) = (if copies.is_empty() { given } else { Inputs::resolve(&paths)? }, Vec::new());
-    let collect = |block: &TextBlock| {
-        let is_raw_table = block.table().is_none()
-            && block.first_line() <= 1
-            && block.records().next().is_some_and(starts_a_table);
-        (!is_raw_table).then(|| block.records().map(str::to_owned).collect::<Vec<_>>())
-    };
+    let inputs = inputs.with_whole_files().without_doubtful_tables();
+    let collect = |block: &TextBlock| block.records().map(str::to_owned).collect::<Vec<_>>();
     inputs.map_blocks(&rows.input, run, "reading", collect, |own| {
-        let problem =
-            "the input looks like a table, and all its columns would be sent; name one with --text-column";
-        texts.extend(own.ok_or_else(|| Error::Usage(problem.into()))?);
+        texts.extend(own);
         Ok::<_, Error>(())
     })?;
     let interview = Interview::new(llm, &llm.labels, texts.iter().map(String::as_str), run)?;
