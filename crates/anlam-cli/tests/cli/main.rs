@@ -1,5 +1,6 @@
 //! Tests of the real binary, in one executable so that they link once.
 
+mod cases;
 mod classify;
 mod convert;
 mod corpus;
