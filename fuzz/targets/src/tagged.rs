@@ -50,7 +50,7 @@ fn check_conllu(text: &str) {
 fn check(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     check_conllu(&text);
-    let Ok(sentences) = read(&file_of(text.as_bytes(), ""), None, &LabelMap::default()) else { return };
+    let Ok(sentences) = read(&file_of(text.as_bytes(), ""), None, &mut LabelMap::default()) else { return };
     for sentence in &sentences {
         assert!(sentence.tokens.iter().all(|token| !token.form.is_empty() && !token.words.is_empty()));
         let mut end = 0;
