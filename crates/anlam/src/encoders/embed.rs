@@ -156,7 +156,6 @@ pub fn embed(options: &EmbedOptions, run: &Run, out: &mut (impl Write + Send)) -
             }))
         };
         output.write(dim, run, out, |write| {
-            let inputs = inputs.clone().with_answered_lines();
             inputs.map_blocks(&options.rows.input, run, "embedding", embed_block, |block| write(block?))
         })?;
     } else {

@@ -94,7 +94,7 @@ impl RowOptions {
 
     /// The files to read. Fails if the output is one of them, or of the job's `others`, such as its model.
     pub(crate) fn inputs<'a>(&self, others: impl IntoIterator<Item = &'a PathBuf>) -> Result<Inputs> {
-        let inputs = Inputs::resolve(&self.files)?;
+        let inputs = Inputs::resolve(&self.files)?.with_answered_lines();
         let all: Vec<_> = inputs.paths().iter().cloned().chain(others.into_iter().cloned()).collect();
         match self.output_file() {
             Some(path) => refuse_model_part(path).and_then(|()| Destination::file(path, all).map(drop))?,
@@ -162,7 +162,6 @@ impl RowOptions {
             )));
         }
         self.write(inputs, run, out, |writer| {
-            let inputs = inputs.clone().with_answered_lines();
             inputs.map_blocks(&self.input, run, stage, render, |bytes| Ok(writer.push(bytes?.into())?))
         })
     }
@@ -201,7 +200,7 @@ impl RowOptions {
                 (None, _) => Ok(added.lines(&values).into()),
             }
         };
-        let inputs = inputs.with_cells().with_answered_lines();
+        let inputs = inputs.with_cells();
         self.write(&inputs, run, out, |writer| {
             inputs.map_blocks(&self.input, run, "reading", render, |piece| {
                 Ok::<_, Error>(writer.push(piece?)?)
