@@ -41,6 +41,7 @@ impl Cli {
             rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
         }
         let context = Context::new(self.options);
+        tips::refuse_list_among_texts(arguments)?;
         tips::announce_typing(arguments, &context.run);
         let run = context.run.clone();
         ctrlc::set_handler(move || {

@@ -53,6 +53,22 @@ pub fn announce_typing(arguments: &[OsString], run: &Run) {
     }
 }
 
+/// Fails if a space seems to stand for the `=` of `--stop-words=FILE`, since the list would be read as a text.
+pub fn refuse_list_among_texts(arguments: &[OsString]) -> anlam::Result<()> {
+    let is_flag = |word: &OsString| word == "--stop-words" || word == "--drop-stop-words";
+    let next = arguments.windows(2).find(|pair| is_flag(&pair[0])).map(|pair| Path::new(&pair[1]));
+    let is_later_text = |next: &&Path| {
+        Typed::read(arguments).is_some_and(|typed| typed.files().iter().skip(1).any(|file| file == next))
+    };
+    match next.filter(is_later_text) {
+        Some(list) => Err(anlam::Error::Usage(format!(
+            "write --stop-words={}, with the =; if that file is a text, name it before the option",
+            list.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// The lines to print under the `error` that this command line ended in; often none.
 pub fn after(error: &anyhow::Error, arguments: &[OsString]) -> String {
     let tip = Typed::read(arguments).and_then(|typed| match error.downcast_ref() {

@@ -65,7 +65,6 @@ pub fn train_documents(options: &TrainDocumentsOptions, run: &Run) -> Result<Doc
     options.training.resolve(options.method, options.seed, 0)?;
     let (inputs, settings) =
         (Inputs::resolve(&options.files)?, (&options.training, options.method, options.seed));
-    options.stop_words.refuse_among(&options.files)?;
     let paths: Vec<_> = inputs.paths().iter().chain(&options.stop_words.stop_words).cloned().collect();
     let output = Destination::model(&options.output, &paths, options.leftovers.force)?;
     let mut checkpoint = Checkpoint::beside(&output, &paths, options.leftovers, run)?;

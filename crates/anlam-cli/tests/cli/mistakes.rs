@@ -50,6 +50,17 @@ fn a_mistake_gets_a_tip() {
 }
 
 #[test]
+fn a_list_of_stop_words_is_told_from_a_text_by_its_place() {
+    let sandbox = with_files();
+    sandbox.write("liste.txt", "kitap\n");
+    sandbox.write("duraklar.txt", "Bu durak\n");
+    assert!(
+        complaint(&sandbox, "lemmatize a.txt --stop-words liste.txt", 2).contains("--stop-words=liste.txt")
+    );
+    assert_eq!(sandbox.stdout(&["lemmatize", "--stop-words", "a.txt", "duraklar.txt"]), "kitap oku\ndurak\n");
+}
+
+#[test]
 fn a_plain_failure_gets_no_tip() {
     let sandbox = with_files();
     for line in [

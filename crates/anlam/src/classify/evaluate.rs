@@ -126,7 +126,6 @@ pub fn eval_classifier(options: &EvalClassifierOptions, run: &Run) -> Result<Res
     } else if options.llm.llm.is_some() {
         return llm::score_files(options, run);
     }
-    learning.stop_words.refuse_among(&options.files)?;
     let (grid, files) =
         (learning.settings(&options.grid)?, [&options.files, options.test.as_slice()].concat());
     let paths = options.dataset.paths(&files)?.into_iter().chain(learning.paths()).chain(model.clone());

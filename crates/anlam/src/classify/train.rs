@@ -35,7 +35,6 @@ pub struct TrainClassifierOptions {
 pub fn train_classifier(options: &TrainClassifierOptions, run: &Run) -> Result<Classifier> {
     let TrainClassifierOptions { files, learning, leftovers, .. } = options;
     let (_, settings) = learning.settings(&[])?.remove(0);
-    learning.stop_words.refuse_among(files)?;
     let paths: Vec<_> = options.dataset.paths(files)?.into_iter().chain(learning.paths()).collect();
     refuse_model_part(&options.output)?;
     let output = Destination::model(&options.output, &paths, leftovers.force)?;

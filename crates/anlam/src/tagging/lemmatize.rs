@@ -124,7 +124,6 @@ impl Lemmatize for Lemmatizer {
 pub fn lemmatize(options: &LemmatizeOptions, run: &Run, out: &mut (impl Write + Send)) -> Result<()> {
     let inputs = options.rows.inputs([&options.model].into_iter().chain(&options.stop_words.stop_words))?;
     let inputs = inputs.with_block_bytes(BLOCK_BYTES).with_sentences();
-    options.stop_words.refuse_among(&options.rows.files)?;
     let stop_words = options.stop_words.read(options.rows.input.encoding.as_deref())?;
     let lemmatizer = Lemmatizer::new(&options.model, stop_words, options.backend, run)?;
     options.rows.add_column(inputs, ("lemmas", options.json), run, out, |texts| lemmatizer.apply(texts))

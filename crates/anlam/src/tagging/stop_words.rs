@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use anlam_io::input::read_list;
 use anlam_tag::{STOP_WORDS, Word, search_lemma};
-use anlam_vectors::source_name;
 
-use crate::{Error, Result};
+use crate::Result;
 
 const BUNDLED: &str = "turkish";
 
@@ -20,20 +19,6 @@ pub struct StopWordOptions {
 }
 
 impl StopWordOptions {
-    /// Fails if the list seems to be among the input `files`, as it is when a space stands for the `=`.
-    pub(crate) fn refuse_among(&self, files: &[PathBuf]) -> Result<()> {
-        let is_list = |file: &&PathBuf| {
-            ["stop", "durak", "dolgu"].iter().any(|word| source_name(file).to_lowercase().contains(word))
-        };
-        match files.iter().skip(1).find(is_list).filter(|_| self.stop_words == Some(BUNDLED.into())) {
-            Some(list) => Err(Error::Usage(format!(
-                "write --stop-words={}, with the =; if that file is a text, name it first",
-                list.display()
-            ))),
-            None => Ok(()),
-        }
-    }
-
     /// The words, which white space or commas separate, in lower case and without circumflexes.
     pub fn read(&self, encoding: Option<&str>) -> Result<Option<BTreeSet<String>>> {
         let Some(path) = &self.stop_words else { return Ok(None) };
