@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::encoders::{largest_gap, lines, numbers};
+use crate::classify::objects;
+use crate::encoders::{largest_gap, numbers};
 use crate::pretrain::{figure, with_text, words};
 use crate::support::{Sandbox, tiny};
 use crate::tagging::score;
@@ -11,7 +12,7 @@ const TRAIN: &str = "train elmo text.txt -o m --preset tiny --cells 32 --project
 
 fn vectors(sandbox: &Sandbox, options: &str) -> Vec<f32> {
     let printed = sandbox.stdout(&words(&format!("embed in.txt {options}")));
-    lines(&printed).iter().flat_map(|line| numbers(&line["vector"])).collect()
+    objects(&printed).iter().flat_map(|line| numbers(&line["vector"])).collect()
 }
 
 /// A sandbox with the tiny folder of ELMoForManyLangs as `theirs`.

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::classify::objects;
 use crate::server::{Server, response, without_proxies};
 use crate::support::{Sandbox, tiny};
 
@@ -16,10 +17,6 @@ fn npy(bytes: &[u8]) -> (String, Vec<f32>) {
 
 pub fn numbers(list: &Value) -> Vec<f32> {
     serde_json::from_value(list.clone()).unwrap()
-}
-
-pub fn lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 pub fn largest_gap(a: &[f32], b: &[f32]) -> f32 {
@@ -37,7 +34,7 @@ fn every_row_gets_its_vector_in_order_on_any_threads() {
         sandbox.stdout(&["embed", "in.txt", "-m", &model, "-o", "out.npy", "--threads", "3"]);
         let (shape, values) = npy(&sandbox.read("out.npy"));
         assert_eq!((shape, &values[..dim]), (format!("3000, {dim}"), &values[2998 * dim..2999 * dim]));
-        let printed = lines(&sandbox.stdout(&["embed", "in.txt", "-m", &model, "--threads", "1"]));
+        let printed = objects(&sandbox.stdout(&["embed", "in.txt", "-m", &model, "--threads", "1"]));
         assert_eq!(printed.iter().flat_map(|line| numbers(&line["vector"])).collect::<Vec<_>>(), values);
         assert_ne!(values[..dim], values[3 * dim..4 * dim]);
     }
@@ -59,7 +56,7 @@ fn word_vectors_come_with_their_words_and_offsets() {
         "-o",
         "w.npy",
     ]);
-    let words = lines(&String::from_utf8(sandbox.read("w.words.jsonl")).unwrap());
+    let words = objects(&String::from_utf8(sandbox.read("w.words.jsonl")).unwrap());
     assert_eq!(words[1], serde_json::json!({"row": 1, "word": "İzmir'de", "start": 5, "end": 13}));
     assert_eq!(
         (npy(&sandbox.read("w.npy")).0.as_str(), words.len(), &words[4]["row"]),
@@ -180,7 +177,7 @@ fn a_real_sentence_model_matches_sentence_transformers() {
             .args(["embed", "-m", "hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"])
             .args(options);
         let output = command.write_stdin(texts.join("\n")).assert().success().get_output().stdout.clone();
-        lines(&String::from_utf8(output).unwrap())
+        objects(&String::from_utf8(output).unwrap())
             .iter()
             .flat_map(|line| numbers(&line["vector"]))
             .collect::<Vec<_>>()

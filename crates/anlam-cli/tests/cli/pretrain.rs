@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::encoders::{largest_gap, lines, numbers};
+use crate::classify::objects;
+use crate::encoders::{largest_gap, numbers};
 use crate::support::{Sandbox, tiny};
 
 const SMALL: &str = "--layers 1 --hidden 32 --length 16 --batch 128 --rate 0.01 --dropout 0";
@@ -146,7 +147,7 @@ fn stored_language_models_give_their_answers() {
         [("1-encoder", [0.95463, -1.31639, 0.12535]), ("1-elmo", [0.21157, 0.00112, -0.38617])]
     {
         let model = format!("{}/tests/stored/{name}", env!("CARGO_MANIFEST_DIR"));
-        let printed = lines(&sandbox.stdout(&["embed", "in.txt", "-m", &model, "--precision", "f32"]));
+        let printed = objects(&sandbox.stdout(&["embed", "in.txt", "-m", &model, "--precision", "f32"]));
         let found = numbers(&printed[0]["vector"]);
         assert!(largest_gap(&found[..3], &expected) < 1e-4, "{name}: {found:?}");
         assert_eq!(sandbox.json(&["info", &model])["dim"], found.len());

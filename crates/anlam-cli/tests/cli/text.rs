@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::classify::objects;
 use crate::support::{Sandbox, real_data};
 
 /// What `anlam` prints for `input` on its standard input.
@@ -17,10 +18,6 @@ fn assert_lines(arguments: &[&str], cases: &[(&str, &str)]) {
     let (input, expected): (String, String) =
         cases.iter().map(|(input, expected)| (format!("{input}\n"), format!("{expected}\n"))).unzip();
     assert_eq!(piped(arguments, input), expected);
-}
-
-fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
@@ -50,7 +47,7 @@ fn json_offsets_count_the_characters_of_the_original() {
         json!({"row": 2, "text": text, "sentences": [{"start": 0, "end": 18, "tokens": tokens}]}),
     ];
     for arguments in [&["tokenize", "--json"][..], &["tokenize", "--format", "jsonl"]] {
-        assert_eq!(json_lines(&piped(arguments, format!("\r\n{text}\r\n"))), expected);
+        assert_eq!(objects(&piped(arguments, format!("\r\n{text}\r\n"))), expected);
     }
 }
 
@@ -76,7 +73,7 @@ fn an_odd_row_is_neither_lost_nor_moved() {
     assert_eq!(piped(&["tokenize"], &*input), input);
     assert_eq!(piped(&["normalize", "--lower", "--stem", "--restore-diacritics"], &*input), input);
     for (command, key) in [("tokenize", "text"), ("normalize", "normalized")] {
-        let objects = json_lines(&piped(&[command, "--json"], &*input));
+        let objects = objects(&piped(&[command, "--json"], &*input));
         assert_eq!(objects.iter().map(|object| object[key].as_str().unwrap()).collect::<Vec<_>>(), rows);
     }
 }
@@ -85,7 +82,7 @@ fn an_odd_row_is_neither_lost_nor_moved() {
 fn rows_are_numbered_across_blocks_on_any_thread_count() {
     let input = format!("{}\n", "a".repeat(999)).repeat(2500);
     let output = piped(&["tokenize", "--json", "--threads", "3"], &*input);
-    assert!(json_lines(&output).iter().map(|object| object["row"].as_u64().unwrap()).eq(1..=2500));
+    assert!(objects(&output).iter().map(|object| object["row"].as_u64().unwrap()).eq(1..=2500));
     assert!(output == piped(&["tokenize", "--json", "--threads", "1"], input));
 }
 
