@@ -19,6 +19,7 @@ class Timing:
     seconds: float
     peak_mb: float
     output: str = ""
+    cpu_seconds: float = 0
 
 
 def timed(*command: object, environment: Mapping[str, str] | None = None, keep_output: bool = True) -> Timing:
@@ -31,12 +32,18 @@ def timed(*command: object, environment: Mapping[str, str] | None = None, keep_o
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"failed: {' '.join(map(str, command))}")
-    return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024, output, usage.ru_utime + usage.ru_stime)
 
 
 def median(timings: list[Timing]) -> Timing:
     seconds = statistics.median(timing.seconds for timing in timings)
-    return Timing(seconds, max(timing.peak_mb for timing in timings), timings[-1].output)
+    cpu_seconds = statistics.median(timing.cpu_seconds for timing in timings)
+    return Timing(seconds, max(timing.peak_mb for timing in timings), timings[-1].output, cpu_seconds)
+
+
+def flags(options: Mapping[str, object]) -> list[str]:
+    """Python's keywords as the command line's options."""
+    return [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}") for name, value in options.items()]
 
 
 def around(ours: Callable[[], Timing], theirs: Callable[[], Timing]) -> tuple[Timing, Timing]:
@@ -58,6 +65,7 @@ class Bench:
     glove: Path | None
     measure: Path
     threads: int
+    match: str = ""
 
     def anlam(self, *arguments: object, threads: int = 0, simd: str = "", keep_output: bool = True) -> Timing:
         command = (self.binary, *arguments, "--quiet", "--threads", threads or self.threads)

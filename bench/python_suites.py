@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from classifier_peers import read
-from harness import Bench, Timing, alternating, timed
+from harness import Bench, Timing, alternating, flags, timed
 from suites import Table
 
 JOBS = "python_jobs.py"
@@ -36,8 +36,7 @@ def classifier(bench: Bench) -> str:
 
 
 def command(bench: Bench, name: str, source: Path, options: Options) -> Timing:
-    flags = [f"--{flag.replace('_', '-')}" + ("" if value is True else f"={value}") for flag, value in options.items()]
-    return bench.anlam(*name.split("_"), source, *flags)
+    return bench.anlam(*name.split("_"), source, *flags(options))
 
 
 def function(bench: Bench, name: str, source: Path, form: str, options: Options) -> Timing:

@@ -6,8 +6,8 @@ Example: python bench/run.py DATA --glove GloVe/build
 
 import argparse
 import importlib
+import itertools
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -25,6 +25,7 @@ def main() -> None:
     )
     parser.add_argument("--glove", type=Path, help="the folder of Stanford's built GloVe tools; else it is left out")
     parser.add_argument("--only", nargs="+", choices=ALL, default=list(ALL), help="the suites to run")
+    parser.add_argument("--match", default="", help="for `commands`: a regular expression that chooses its rows")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--work", type=Path, help="keep texts and models here, and reuse the texts")
     parser.add_argument("--build", type=Path, help="the folder of a build to time, in place of a fresh release build")
@@ -37,12 +38,14 @@ def main() -> None:
         work = options.work or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)
         glove, measure = options.glove and options.glove.resolve(), build / "examples" / "measure"
-        bench = Bench(build / "anlam", options.data.resolve(), work.resolve(), glove, measure, options.threads)
+        data, work = options.data.resolve(), work.resolve()
+        bench = Bench(build / "anlam", data, work, glove, measure, options.threads, options.match)
         for name in options.only:
-            print(f"running {name}", file=sys.stderr)
-            header, *rows = ALL[name](bench)
-            lines = [header, ["---"] + ["--:"] * (len(header) - 1), *rows]
-            print(f"### {name}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines), flush=True)
+            print(f"\n### {name}\n")
+            rows = ALL[name](bench)
+            header = next(rows)
+            for line in itertools.chain([header, ["---"] + ["--:"] * (len(header) - 1)], rows):
+                print(f"| {' | '.join(line)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -33,9 +33,9 @@ def fetch(url: str) -> bytes:
 
 
 @contextmanager
-def anlam(bench: Bench) -> Iterator[tuple[str, int]]:
-    """The address and the process id of a server of the bundled models."""
-    command = [str(bench.binary), "serve", "--port", "0", "--quiet", "--threads", str(bench.threads)]
+def anlam(bench: Bench, *models: object) -> Iterator[tuple[str, int]]:
+    """The address and the process id of a server of these models, or of the bundled ones."""
+    command = [str(bench.binary), "serve", *map(str, models), "--port", "0", "--quiet", "--threads", str(bench.threads)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
@@ -90,20 +90,20 @@ def serving(bench: Bench) -> Table:
         yield [f"{connections} at once", f"{fast:,.0f}", f"{slow:,.0f}", f"{fast / slow:.1f}x"]
 
 
-def resident_mb(process: int) -> float:
-    return int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[0]) / 1024
+def megabytes(process: int, measure: str = "VmRSS") -> float:
+    return int(re.findall(rf"{measure}:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[0]) / 1024
 
 
 def overload(bench: Bench) -> Table:
     yield [f"{OVERLOAD_SECONDS} s of overload", "Result"]
     with anlam(bench) as (url, process):
-        idle, start, waits, sizes = resident_mb(process), time.monotonic(), [], []
+        idle, start, waits, sizes = megabytes(process), time.monotonic(), [], []
         command = [sys.executable, str(HERE / "server_load.py"), str(urlsplit(url).port), str(OVERLOAD_SECONDS)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as load:
             while (asked := time.monotonic()) < start + OVERLOAD_SECONDS:
                 fetch(f"{url}/health")
                 waits.append(1000 * (time.monotonic() - asked))
-                sizes.append((int(asked - start) // 10, resident_mb(process)))
+                sizes.append((int(asked - start) // 10, megabytes(process)))
                 time.sleep(0.1)
             statuses = json.loads(load.communicate()[0])
     yield ["Responses", ", ".join(f"{status}: {count:,}" for status, count in statuses.items())]
