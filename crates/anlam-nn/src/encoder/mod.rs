@@ -4,6 +4,7 @@ mod adapter;
 mod any;
 mod body;
 mod config;
+mod cutter;
 pub mod elmo;
 mod embed;
 mod family;
@@ -22,6 +23,7 @@ pub mod pretrain;
 mod save;
 mod tensors;
 mod tokenizer;
+mod unigram;
 mod vocabulary;
 mod windows;
 

@@ -8,6 +8,7 @@ use tokenizers::NormalizerWrapper;
 use tokenizers::normalizers::{Lowercase, Sequence};
 
 use super::Config;
+use super::cutter::Pipeline;
 use super::feed::{Feed, follow};
 use super::json::Settings;
 use super::vocabulary::{self, BERT_TOKENS, ROBERTA_TOKENS, special_tokens};
@@ -16,7 +17,7 @@ use crate::{Error, Result};
 /// Cuts text into an encoder's tokens.
 pub struct Tokenizer {
     pub(super) feed: Option<Feed>,
-    inner: tokenizers::Tokenizer,
+    inner: Pipeline,
     /// The special tokens before and after a sequence.
     pub(super) frame: [Vec<u32>; 2],
     /// The most tokens in one sequence, special ones included.
@@ -47,7 +48,7 @@ impl Tokenizer {
         }
         let path = folder.join("tokenizer.json");
         let mut inner = if path.exists() {
-            tokenizers::Tokenizer::from_bytes(read_text(&path, None)?)
+            Pipeline::from_bytes(read_text(&path, None)?)
                 .map_err(|error| Error::content(&path, error))?
         } else {
             vocabulary::assemble(folder, &settings)?
@@ -108,7 +109,7 @@ fn failed(error: tokenizers::Error) -> Error {
 }
 
 /// Applies what `transformers` and sentence-transformers take from their own settings.
-fn adjust(tokenizer: &mut tokenizers::Tokenizer, folder: &Path, settings: &Settings) -> Result<()> {
+fn adjust(tokenizer: &mut Pipeline, folder: &Path, settings: &Settings) -> Result<()> {
     tokenizer.with_padding(None).with_truncation(None).map_err(failed)?;
     if let Some(&NormalizerWrapper::BertNormalizer(mut bert)) = tokenizer.get_normalizer() {
         bert.lowercase = settings.or(&["do_lower_case"], bert.lowercase)?;

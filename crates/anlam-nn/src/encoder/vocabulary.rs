@@ -7,6 +7,7 @@ use anlam_io::input::read_text;
 use serde_json::{Map, Value, json};
 use tokenizers::AddedToken;
 
+use super::cutter::Pipeline;
 use super::json::{Settings, read_json};
 use crate::{Error, Result};
 
@@ -24,7 +25,7 @@ pub(super) fn listed(id: u32) -> u32 {
     if id < FIRST_UNLISTED { id } else { FAST_BPE_UNKNOWN }
 }
 
-pub(super) fn assemble(folder: &Path, settings: &Settings) -> Result<tokenizers::Tokenizer> {
+pub(super) fn assemble(folder: &Path, settings: &Settings) -> Result<Pipeline> {
     let (usual, description) =
         match ["bpe.codes", "vocab.json", "vocab.txt"].map(|name| folder.join(name).exists()) {
             [true, ..] => (ROBERTA_TOKENS, fast_bpe(folder, settings)?),
@@ -58,13 +59,13 @@ struct Description {
 fn complete(
     Description { mut json, added }: Description,
     specials: [AddedToken; 5],
-) -> tokenizers::Result<tokenizers::Tokenizer> {
+) -> tokenizers::Result<Pipeline> {
     for (id, token) in &added {
         json["model"]["vocab"][token] = (*id).into();
     }
     let id = |role: usize| json!([specials[role].content, json["model"]["vocab"][&specials[role].content]]);
     json["post_processor"] = json!({"type": "BertProcessing", "cls": id(0), "sep": id(1)});
-    let mut tokenizer = tokenizers::Tokenizer::from_bytes(json.to_string())?;
+    let mut tokenizer = Pipeline::from_bytes(json.to_string())?;
     let others = added.into_values().filter(|token| specials.iter().all(|special| special.content != *token));
     tokenizer.add_tokens(others.map(|token| AddedToken::from(token, false)))?;
     let known: Vec<_> =
