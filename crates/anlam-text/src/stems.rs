@@ -1,5 +1,8 @@
 //! Snowball's Turkish stems, in running text.
 
+use std::cell::RefCell;
+
+use hashbrown::HashMap;
 use snowball_stemmers_rs::{Algorithm, Stemmer};
 
 use crate::casing::{lower_letter, upper_letter};
@@ -8,12 +11,17 @@ use crate::{TokenKind, compose, lower, tokens};
 
 /// Longer than any real word. The stemmer's time is not linear in the length.
 const LONGEST_WORD: usize = 200;
+/// A thread's memory of stems starts afresh at this many words.
+const MOST_REMEMBERED: usize = 1 << 16;
+
+thread_local! {
+    static STEMS: RefCell<HashMap<Box<str>, Box<str>>> = RefCell::default();
+}
 
 /// Replaces each word of `text` by its stem, and keeps case, spacing and punctuation.
 /// A name, number or address loses the suffix after its apostrophe and nothing else.
 pub fn stem(text: &str) -> String {
     let text = &*compose(text);
-    let stemmer = Stemmer::create(Algorithm::Turkish);
     let mut stemmed = String::with_capacity(text.len());
     let mut copied = 0;
     for token in tokens(text) {
@@ -25,7 +33,7 @@ pub fn stem(text: &str) -> String {
             TokenKind::Word | TokenKind::Number if spelling.contains(is_apostrophe) => {
                 stemmed.push_str(without_suffix(spelling));
             }
-            TokenKind::Word if spelling.len() <= LONGEST_WORD => push_stem(&stemmer, spelling, &mut stemmed),
+            TokenKind::Word if spelling.len() <= LONGEST_WORD => push_stem(spelling, &mut stemmed),
             _ => stemmed.push_str(spelling),
         }
     }
@@ -45,19 +53,32 @@ fn without_suffix(word: &str) -> &str {
     }
 }
 
-fn push_stem(stemmer: &Stemmer, word: &str, out: &mut String) {
+fn push_stem(word: &str, out: &mut String) {
+    STEMS.with_borrow_mut(|stems| {
+        if stems.len() >= MOST_REMEMBERED {
+            stems.clear();
+        }
+        match stems.get(word) {
+            Some(stem) => out.push_str(stem),
+            None => out.push_str(stems.entry(word.into()).or_insert(stem_of(word))),
+        }
+    });
+}
+
+fn stem_of(word: &str) -> Box<str> {
     let letters = || word.chars().filter(|&letter| !is_invisible(letter));
     let lowered: String = letters().map(lower_letter).collect();
-    let stem = stemmer.stem(&lowered);
+    let stem = Stemmer::create(Algorithm::Turkish).stem(&lowered);
     // The stemmer leaves one letter or none of some short words.
     if stem.chars().nth(1).is_none() {
-        return out.push_str(word);
+        return word.into();
     }
-    out.extend(stem.chars().zip(letters()).map(|(new, old)| match old {
+    let in_own_case = |(new, old): (char, char)| match old {
         _ if new == lower_letter(old) => old,
         _ if old.is_uppercase() => upper_letter(new),
         _ => new,
-    }));
+    };
+    stem.chars().zip(letters()).map(in_own_case).collect()
 }
 
 #[cfg(test)]
