@@ -93,11 +93,16 @@ pub fn largest(values: &[f32]) -> f32 {
 
 /// The place of the first of the largest `values`.
 pub fn best(values: &[f32]) -> usize {
-    let peak = crate::vectorized(
+    crate::vectorized(
         #[inline(always)]
-        || largest(values),
-    );
-    values.iter().position(|&value| value == peak).unwrap_or(0)
+        || {
+            let peak = largest(values);
+            let lacks_peak =
+                |group: &&[f32; 16]| !group.iter().fold(false, |has, &value| has | (value == peak));
+            let passed = 16 * values.as_chunks().0.iter().take_while(lacks_peak).count();
+            values[passed..].iter().position(|&value| value == peak).map_or(0, |place| passed + place)
+        },
+    )
 }
 
 /// Turns scores into probabilities, and returns the logarithm of what they were divided by.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use anlam_kernels::math::best;
+use anlam_nn::ops::{self, Bags};
 use anlam_nn::{Floats, Matrix, Pass, Result, Spans};
 use anlam_text::TokenKind;
 
@@ -18,6 +19,8 @@ use crate::{Tagger, Word};
 pub(crate) const LONGEST: usize = 200;
 /// Words in one pass: enough sentences that each step of an LSTM is a real matrix product.
 pub(crate) const CHUNK_WORDS: usize = 400;
+/// Few enough words that their scores for every tag stay in the cache.
+const TAGGED_AT_ONCE: usize = 48;
 
 /// A sentence's words, as they were typed and, if that differs, as the network reads them.
 pub(crate) struct Input<'a> {
@@ -138,8 +141,12 @@ impl Tagger {
                 readings.iter().map(|reading| (reading.key.as_str(), &reading.lemmas[..])).collect();
             [tags, lemmas] = writer.write(pass, &words, &subjects)?;
         } else if let count @ 1.. = self.knowledge.inventory.tags.len() {
-            let scores = self.network.tag_scores(pass, &heads)?.to_floats()?;
-            tags.extend(scores.into_vec().chunks_exact_mut(count).map(|scores| self.tagset.best(scores)));
+            for first in (0..heads.rows()).step_by(TAGGED_AT_ONCE) {
+                let rows = Bags::picking(first..heads.rows().min(first + TAGGED_AT_ONCE));
+                let heads = ops::combine(pass, &heads, rows)?;
+                let scores = self.network.tag_scores(pass, &heads)?.to_floats()?;
+                tags.extend(scores.into_vec().chunks_exact_mut(count).map(|scores| self.tagset.best(scores)));
+            }
         }
         Ok(Scores { heads: heads.to_floats()?, width: heads.columns(), options, owners, tags, lemmas })
     }

@@ -38,7 +38,7 @@ pub(crate) struct Edit {
 }
 
 pub(crate) fn is_vowel(letter: char) -> bool {
-    "aeıioöuü".contains(letter)
+    matches!(letter, 'a' | 'e' | 'ı' | 'i' | 'o' | 'ö' | 'u' | 'ü')
 }
 
 pub(crate) fn is_front(vowel: char) -> bool {

@@ -12,6 +12,8 @@ use crate::network::Method;
 pub(crate) const BAGS: usize = 3;
 /// Letters further than this from a word's end give no features of its inside.
 const INSIDE_LETTERS: usize = 24;
+/// The most features that a lemma has.
+const LEMMA_FEATURES: usize = 13;
 const VERB_ENDINGS: &[[&str; 2]] = &[["mek", "mak"], ["miş", "mış"]];
 const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
@@ -82,7 +84,9 @@ fn unharmonised(suffix: &str) -> String {
         'ğ' => 'k',
         other => other,
     };
-    suffix.chars().map(plain).collect()
+    let mut letters = String::with_capacity(suffix.len());
+    letters.extend(suffix.chars().map(plain));
+    letters
 }
 
 /// A count on a scale of powers of four.
@@ -203,8 +207,9 @@ impl Speller<'_> {
                 edits.push(Edit { lemma: lemma.clone(), cut: 0, change: Change::Irregular });
             }
         }
+        let word = (key, magnitude(frequency(self.vectors, key)));
         for edit in edits {
-            spelling.options.push(self.lemma_features(&edit, key, role, own, &spelling.vector));
+            spelling.options.push(self.lemma_features(&edit, word, role, own, &spelling.vector));
             spelling.lemmas.push(edit.lemma);
         }
     }
@@ -212,7 +217,7 @@ impl Speller<'_> {
     fn lemma_features(
         &self,
         Edit { lemma, cut, change }: &Edit,
-        key: &str,
+        (key, key_frequency): (&str, &str),
         role: Role,
         own: OwnAnalysis,
         vector: &[f32],
@@ -241,7 +246,8 @@ impl Speller<'_> {
         .iter()
         .flatten()
         .collect();
-        let mut features = vec![
+        let mut features = Vec::with_capacity(LEMMA_FEATURES);
+        features.extend([
             hash("lemma", &[lemma]),
             hash("suffix", &[change, &plain]),
             hash("suffix start", &[change, first(&plain, 3)]),
@@ -251,9 +257,9 @@ impl Speller<'_> {
             hash("lemma length", &[DIGITS[lemma.chars().count().min(9)], change, role.name()]),
             hash("pairs", &[magnitude(u64::from(pairs) * 2), change]),
             hash("forms", &forms),
-            hash("alone", &[alone, magnitude(frequency(self.vectors, key))]),
+            hash("alone", &[alone, key_frequency]),
             hash("inflected", &[as_verb, as_noun]),
-        ];
+        ]);
         if pairs > 0 {
             features.push(hash("pair", &[key, lemma]));
         }

@@ -1,5 +1,6 @@
 //! A trained tagger, and what it remembers of the words that it has met.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use anlam_nn::ops::Bags;
@@ -17,10 +18,12 @@ use crate::network::{Method, Network, Shape, Sizes};
 use crate::spelling::{self, Role, Speller};
 use crate::tagset::Tagset;
 
-/// The cache is emptied at this many words, which take about 150 MB.
+/// At this many words, which take about 150 MB, the cache drops those that were not met again.
 const MOST_CACHED: usize = 1 << 16;
 /// The bytes of the longest form that is cached, so that the count of words bounds the memory too.
 const LONGEST_CACHED: usize = 100;
+/// So many new words at once are the start of a long text.
+const MANY_NEW: usize = 100;
 
 /// Tags, lemmatizes or finds entities, whichever it was trained to.
 pub struct Tagger {
@@ -62,6 +65,8 @@ pub(crate) struct Reading {
     pub endings: Vec<usize>,
     /// A row for each lemma, and then for each way to split.
     pub options: Vec<f32>,
+    /// Whether the cache has given it out since it was last thinned.
+    is_reused: AtomicBool,
 }
 
 impl Tagger {
@@ -146,6 +151,7 @@ impl Tagger {
         let cached: Vec<_> =
             words.iter().map(|&(form, role)| cache[role as usize].get(form).cloned()).collect();
         drop(cache);
+        cached.iter().flatten().for_each(|reading| reading.is_reused.store(true, Relaxed));
         let (mut new, mut places) = (Vec::new(), HashMap::new());
         for (&word, _) in words.iter().zip(&cached).filter(|(_, reading)| reading.is_none()) {
             places.entry(word).or_insert_with(|| (new.push(word), new.len() - 1).1);
@@ -157,7 +163,7 @@ impl Tagger {
         {
             let cache = &mut cache[role as usize];
             if cache.len() >= MOST_CACHED {
-                cache.clear();
+                cache.retain(|_, reading| reading.is_reused.swap(false, Relaxed));
             }
             cache.insert(form.to_owned(), reading.clone());
         }
@@ -171,6 +177,9 @@ impl Tagger {
     fn read(&self, pass: &mut Pass, words: &[(&str, Role)]) -> Result<Vec<Arc<Reading>>> {
         if words.is_empty() {
             return Ok(Vec::new());
+        }
+        if words.len() >= MANY_NEW {
+            self.companions.vectors.vocabulary().expect_misses();
         }
         let Knowledge { inventory, facts, word_features, option_features } = &self.knowledge;
         let speller =
@@ -202,6 +211,7 @@ impl Tagger {
                 lemmas: spelling.lemmas,
                 endings: spelling.endings,
                 options,
+                is_reused: false.into(),
             })
         };
         Ok(spellings.into_iter().enumerate().map(reading).collect())

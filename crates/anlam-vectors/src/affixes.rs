@@ -21,27 +21,37 @@ pub struct Affixes {
 
 /// The known words in the order of their first bytes, and of their last.
 #[derive(Debug, Clone)]
-pub(crate) struct Lenders([Vec<u32>; 2]);
+pub(crate) struct Lenders([Vec<Lender>; 2]);
 
-/// A word's bytes from its start, or from its end.
+/// Most words differ within their `head`, so sorting and searching seldom have to fetch them.
+#[derive(Debug, Clone, Copy)]
+struct Lender {
+    /// The first bytes as they are read, padded with zeros.
+    head: [u8; 8],
+    id: u32,
+}
+
+/// A word's byte at `depth` from its start, or from its end.
+fn byte_at(word: &[u8], depth: usize, from_end: bool) -> Option<u8> {
+    word.get(if from_end { word.len().checked_sub(depth + 1)? } else { depth }).copied()
+}
+
 fn read(word: &[u8], from_end: bool) -> impl Iterator<Item = u8> {
-    (0..word.len()).map(move |place| word[if from_end { word.len() - 1 - place } else { place }])
+    (0..).map_while(move |depth| byte_at(word, depth, from_end))
 }
 
 impl Lenders {
     pub fn new(vocabulary: &Vocabulary) -> Self {
         Self([false, true].map(|from_end| {
-            let bytes = |id: u32| read(vocabulary.bytes(id as usize), from_end);
-            // Most pairs differ within eight bytes, which compare as one number.
-            let head = |id| {
-                bytes(id)
-                    .chain(std::iter::repeat(0))
-                    .take(8)
-                    .fold(0, |head, byte| head << 8 | u64::from(byte))
+            let lender = |(word, id)| Lender {
+                head: std::array::from_fn(|depth| byte_at(word, depth, from_end).unwrap_or(0)),
+                id,
             };
-            let mut ids: Vec<_> = (0..vocabulary.len() as u32).map(|id| (head(id), id)).collect();
-            ids.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| bytes(a.1).cmp(bytes(b.1))));
-            ids.into_iter().map(|(_, id)| id).collect()
+            let mut lenders: Vec<_> = vocabulary.iter().zip(0..).map(lender).collect();
+            let head = |lender: &Lender| u64::from_be_bytes(lender.head);
+            let bytes = |lender: &Lender| read(vocabulary.bytes(lender.id as usize), from_end);
+            lenders.sort_unstable_by(|a, b| head(a).cmp(&head(b)).then_with(|| bytes(a).cmp(bytes(b))));
+            lenders
         }))
     }
 
@@ -52,9 +62,12 @@ impl Lenders {
         while let Some(letter) = if from_end { rest.next_back() } else { rest.next() } {
             let mut narrower = sharing;
             for byte in read(letter.encode_utf8(&mut [0; 4]).as_bytes(), from_end) {
-                let byte_of = |&id: &u32| read(vocabulary.bytes(id as usize), from_end).nth(depth);
-                narrower = &narrower[narrower.partition_point(|id| byte_of(id) < Some(byte))..];
-                narrower = &narrower[..narrower.partition_point(|id| byte_of(id) == Some(byte))];
+                let byte_of = |lender: &Lender| match lender.head.get(depth) {
+                    Some(&byte) => Some(byte),
+                    None => byte_at(vocabulary.bytes(lender.id as usize), depth, from_end),
+                };
+                narrower = &narrower[narrower.partition_point(|lender| byte_of(lender) < Some(byte))..];
+                narrower = &narrower[..narrower.partition_point(|lender| byte_of(lender) == Some(byte))];
                 depth += 1;
             }
             if narrower.is_empty() {
@@ -62,12 +75,13 @@ impl Lenders {
             }
             (sharing, letters) = (narrower, letters + 1);
         }
-        let mut ids = sharing.to_vec();
-        if ids.len() > LENDERS {
-            ids.select_nth_unstable(LENDERS);
-            ids.truncate(LENDERS);
+        let mut ids = Vec::with_capacity(LENDERS + 1);
+        for &Lender { id, .. } in sharing {
+            if ids.get(LENDERS - 1).is_none_or(|&last| id < last) {
+                ids.insert(ids.partition_point(|&other| other < id), id);
+                ids.truncate(LENDERS);
+            }
         }
-        ids.sort_unstable();
         (letters, ids)
     }
 }

@@ -18,6 +18,7 @@ mod search;
 mod subwords;
 mod table;
 pub mod train;
+mod variants;
 mod vocabulary;
 
 pub use affixes::Affixes;

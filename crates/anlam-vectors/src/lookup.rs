@@ -1,9 +1,10 @@
 //! From what a user typed to a vector.
 
-use anlam_text::{fold_circumflex, fold_to_ascii, lower};
+use anlam_text::{fold_to_ascii, lower};
 use rayon::prelude::*;
 
 use crate::affixes::Lenders;
+use crate::variants::Variants;
 use crate::{Error, Result, Vectors};
 
 const SUGGESTIONS: usize = 3;
@@ -45,13 +46,11 @@ impl Vectors {
         let word = self.preprocess(typed);
         vocabulary.id(&word).or_else(|| {
             let lowered = lower(&word).replace('’', "'");
-            let most_frequent =
-                |spellings: Vec<String>| spellings.iter().filter_map(|word| vocabulary.id(word)).min();
-            let tagged = |word| UNIVERSAL_TAGS.map(|tag| format!("{word}_{tag}"));
+            let variants = || self.variants.get_or_init(|| Variants::new(vocabulary));
             vocabulary
                 .id(&lowered)
-                .or_else(|| most_frequent(circumflex_spellings(&lowered)))
-                .or_else(|| most_frequent([tagged(&word), tagged(&lowered)].concat()))
+                .or_else(|| variants().by_circumflex(&lowered, vocabulary))
+                .or_else(|| variants().by_tag([&word, &lowered], vocabulary))
         })
     }
 
@@ -118,24 +117,4 @@ impl Vectors {
         let best = close.iter().take_while(|(distance, _)| *distance == close[0].0);
         best.take(SUGGESTIONS).map(|&(_, id)| vocabulary.word(id).into_owned()).collect()
     }
-}
-
-/// `word` with no circumflex, and with one or two wherever they could stand.
-fn circumflex_spellings(word: &str) -> Vec<String> {
-    const LONGEST_WORD: usize = 80;
-    let with_one_more = |word: &String| -> Vec<String> {
-        let marked = |(at, letter): (usize, char)| {
-            let mark = [('a', 'â'), ('i', 'î'), ('u', 'û')].into_iter().find(|pair| pair.0 == letter)?.1;
-            Some(format!("{}{mark}{}", &word[..at], &word[at + 1..]))
-        };
-        word.char_indices().filter_map(marked).collect()
-    };
-    let bare = fold_circumflex(word);
-    if bare.chars().nth(LONGEST_WORD).is_some() {
-        // No word is this long, and there would be thousands of copies of it.
-        return vec![bare];
-    }
-    let once = with_one_more(&bare);
-    let twice = once.iter().flat_map(with_one_more).collect();
-    [vec![bare], once, twice].concat()
 }

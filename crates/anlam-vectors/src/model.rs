@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 use crate::affixes::Lenders;
 use crate::codes::Codes;
 use crate::search::Index;
+use crate::variants::Variants;
 use crate::{Affixes, Error, Ngrams, Result, Subwords, Table, Vocabulary, VocabularyBuilder};
 
 const KIND: &str = "vectors";
@@ -57,6 +58,8 @@ pub struct Vectors {
     affixes: Option<Affixes>,
     /// Sorted when the first unseen word needs them.
     pub(crate) lenders: OnceLock<Lenders>,
+    /// Gathered when the first word is not found as it was typed.
+    pub(crate) variants: OnceLock<Variants>,
     pub(crate) index: Index,
     /// What the model says about itself.
     pub card: Card,
@@ -73,6 +76,7 @@ impl Vectors {
             subwords,
             affixes: None,
             lenders: OnceLock::new(),
+            variants: OnceLock::new(),
             index: Index::default(),
             card,
         }
@@ -135,7 +139,7 @@ impl Vectors {
         let ids: Vec<_> = (0..limit as u32).filter(|&id| words.insert(all.bytes(id as usize)).1).collect();
         let counts = ids.iter().filter_map(|&id| all.counts().get(id as usize)).copied().collect();
         let (vocabulary, table) = (words.build(counts), self.table.select(&ids));
-        Self { vocabulary, table, lenders: OnceLock::new(), index: Index::default(), ..self }
+        Self::new(vocabulary, table, self.subwords, self.card).with_affixes(self.affixes)
     }
 
     /// The vectors in an anlam model file, which stay mapped.

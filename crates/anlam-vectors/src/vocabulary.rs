@@ -1,6 +1,7 @@
 //! Words and their ids. Words are bytes, since foreign files hold words that are not UTF-8.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use anlam_io::{ModelFile, ModelWriter, Tensor};
 use xxhash_rust::xxh3::xxh3_64;
@@ -82,9 +83,11 @@ impl VocabularyBuilder {
     fn grow(&mut self) {
         self.slots = vec![EMPTY; self.slots.len() * 2];
         for id in 0..self.ends.len() {
-            if let Err(slot) = self.view().find(self.word(id)) {
-                self.slots[slot] = id as u32;
+            let (mask, mut slot) = (self.slots.len() - 1, xxh3_64(self.word(id)) as usize);
+            while self.slots[slot & mask] != EMPTY {
+                slot = slot.wrapping_add(1);
             }
+            self.slots[slot & mask] = id as u32;
         }
     }
 
@@ -102,6 +105,7 @@ impl VocabularyBuilder {
             ends: self.ends.into(),
             slots: self.slots.into(),
             counts: counts.into(),
+            sieve: OnceLock::new(),
         }
     }
 }
@@ -113,6 +117,34 @@ pub struct Vocabulary {
     ends: Tensor<u64>,
     slots: Tensor<u32>,
     counts: Tensor<u64>,
+    sieve: OnceLock<Sieve>,
+}
+
+/// A bit for the hash of each word. It is small enough to stay in the cache, and rules out most other spellings.
+#[derive(Debug, Clone)]
+struct Sieve(Vec<u16>);
+
+impl Sieve {
+    fn new<'a>(words: impl ExactSizeIterator<Item = &'a [u8]>) -> Self {
+        let mut sieve = Self(vec![0; words.len().max(1)]);
+        for word in words {
+            let (place, bit) = sieve.place(word);
+            sieve.0[place] |= bit;
+        }
+        sieve
+    }
+
+    #[inline]
+    fn place(&self, word: &[u8]) -> (usize, u16) {
+        let hash = xxh3_64(word);
+        ((((hash >> 32) * self.0.len() as u64) >> 32) as usize, 1 << (hash % 16))
+    }
+
+    #[inline]
+    fn rules_out(&self, word: &[u8]) -> bool {
+        let (place, bit) = self.place(word);
+        self.0[place] & bit == 0
+    }
 }
 
 impl Vocabulary {
@@ -141,7 +173,22 @@ impl Vocabulary {
 
     /// The id of exactly this spelling.
     pub fn id(&self, word: impl AsRef<[u8]>) -> Option<usize> {
+        if self.sieve.get().is_some_and(|sieve| sieve.rules_out(word.as_ref())) {
+            return None;
+        }
         self.view().find(word.as_ref()).ok()
+    }
+
+    /// Makes [`Self::id`] quick for spellings that are no word, at the price of one pass over the words.
+    pub fn expect_misses(&self) {
+        self.sieve.get_or_init(|| Sieve::new(self.iter()));
+    }
+
+    /// The ids of the words in which `part` starts, in order, found in one quick pass over all words.
+    pub(crate) fn containing<'a>(&'a self, part: &'a str) -> impl Iterator<Item = usize> + 'a {
+        memchr::memmem::find_iter(&self.text, part)
+            .map(|at| self.ends.partition_point(|&end| end <= at as u64))
+            .filter(|&id| id < self.len())
     }
 
     /// The bytes of the word with this id.
@@ -171,6 +218,7 @@ impl Vocabulary {
             ends: file.tensor("vocabulary.ends")?,
             slots: file.tensor("vocabulary.slots")?,
             counts: file.tensor("vocabulary.counts")?,
+            sieve: OnceLock::new(),
         };
         let counts_fit = [0, vocabulary.len()].contains(&vocabulary.counts.len());
         if !counts_fit || !vocabulary.slots.len().is_power_of_two() {
