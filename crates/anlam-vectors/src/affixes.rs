@@ -19,9 +19,12 @@ pub struct Affixes {
     pub meaning_dim: usize,
 }
 
-/// The known words in the order of their first bytes, and of their last.
 #[derive(Debug, Clone)]
-pub(crate) struct Lenders([Vec<Lender>; 2]);
+pub(crate) struct Lenders {
+    /// The known words in the order of their first bytes, and of their last.
+    sorted: [Vec<Lender>; 2],
+    first: Vec<Lender>,
+}
 
 /// Most words differ within their `head`, so sorting and searching seldom have to fetch them.
 #[derive(Debug, Clone, Copy)]
@@ -42,7 +45,7 @@ fn read(word: &[u8], from_end: bool) -> impl Iterator<Item = u8> {
 
 impl Lenders {
     pub fn new(vocabulary: &Vocabulary) -> Self {
-        Self([false, true].map(|from_end| {
+        let sorted = [false, true].map(|from_end| {
             let lender = |(word, id)| Lender {
                 head: std::array::from_fn(|depth| byte_at(word, depth, from_end).unwrap_or(0)),
                 id,
@@ -52,12 +55,14 @@ impl Lenders {
             let bytes = |lender: &Lender| read(vocabulary.bytes(lender.id as usize), from_end);
             lenders.sort_unstable_by(|a, b| head(a).cmp(&head(b)).then_with(|| bytes(a).cmp(bytes(b))));
             lenders
-        }))
+        });
+        let first = sorted[0].iter().filter(|lender| (lender.id as usize) < LENDERS).copied().collect();
+        Self { sorted, first }
     }
 
-    /// The most whole letters that a known word shares with `word` at one end, and the first words that do.
-    fn closest(&self, word: &str, from_end: bool, vocabulary: &Vocabulary) -> (usize, Vec<u32>) {
-        let (mut sharing, mut letters, mut depth) = (&self.0[usize::from(from_end)][..], 0, 0);
+    /// The most whole letters that a known word shares with `word` at one end, and the words that do.
+    fn closest(&self, word: &str, from_end: bool, vocabulary: &Vocabulary) -> (usize, &[Lender]) {
+        let (mut sharing, mut letters, mut depth) = (&self.sorted[usize::from(from_end)][..], 0, 0);
         let mut rest = word.chars();
         while let Some(letter) = if from_end { rest.next_back() } else { rest.next() } {
             let mut narrower = sharing;
@@ -75,15 +80,21 @@ impl Lenders {
             }
             (sharing, letters) = (narrower, letters + 1);
         }
-        let mut ids = Vec::with_capacity(LENDERS + 1);
-        for &Lender { id, .. } in sharing {
-            if ids.get(LENDERS - 1).is_none_or(|&last| id < last) {
-                ids.insert(ids.partition_point(|&other| other < id), id);
-                ids.truncate(LENDERS);
-            }
-        }
-        (letters, ids)
+        // With nothing shared the first words lend, and no search is needed to find them.
+        (letters, if letters == 0 { &self.first } else { sharing })
     }
+}
+
+/// The ids of the most frequent of `sharing`, in order.
+fn first_ids(sharing: &[Lender]) -> Vec<u32> {
+    let mut ids = Vec::with_capacity(LENDERS + 1);
+    for &Lender { id, .. } in sharing {
+        if ids.get(LENDERS - 1).is_none_or(|&last| id < last) {
+            ids.insert(ids.partition_point(|&other| other < id), id);
+            ids.truncate(LENDERS);
+        }
+    }
+    ids
 }
 
 impl Affixes {
@@ -98,8 +109,8 @@ impl Affixes {
         if letters < SHORTEST_START {
             return None;
         }
-        let [mut vector, by_end] = [by_start, lenders.closest(word, true, vocabulary).1].map(|lenders| {
-            let mut mean = vec![0.0; table.dim()];
+        let [mut vector, by_end] = [by_start, lenders.closest(word, true, vocabulary).1].map(|sharing| {
+            let (lenders, mut mean) = (first_ids(sharing), vec![0.0; table.dim()]);
             lenders.iter().for_each(|&id| table.add_row(id as usize, 1.0 / lenders.len() as f32, &mut mean));
             mean
         });
@@ -119,6 +130,8 @@ mod tests {
         let vector =
             |word| Affixes { meaning_dim: 1 }.vector(word, &Lenders::new(&vocabulary), &vocabulary, &table);
         assert_eq!(vector("kitaplardan"), Some(vec![1.0, 30.0]));
+        assert_eq!(vector("kitaplarx"), Some(vec![1.0, 25.0]), "every word shares as little of its end");
+        assert_eq!(vector("çocuklarda").map(|vector| vector[0]), Some(3.0));
         assert_eq!([vector("kiş"), vector("zzqx"), vector("")], [None, None, None]);
     }
 }
