@@ -3,6 +3,7 @@
 use anlam_io::Run;
 use anlam_kernels::{add_scaled, normalize};
 use anlam_text::Preprocessing;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::linear::Projection;
@@ -81,14 +82,15 @@ fn average(models: &[(String, Vectors)], vocabulary: &Vocabulary, run: &Run) -> 
         for ids in (0..model.vocabulary().len()).collect::<Vec<_>>().chunks(BLOCK) {
             let rows = unit_rows(model, ids);
             let rows = rotation.as_ref().map(|rotation| rotation.apply(&rows)).unwrap_or(rows);
-            let places = ids.iter().filter_map(|&id| vocabulary.id(model.vocabulary().bytes(id)));
-            for (place, row) in places.zip(rows.chunks_exact(dim)) {
+            let places: Vec<_> =
+                ids.par_iter().filter_map(|&id| vocabulary.id(model.vocabulary().bytes(id))).collect();
+            for (place, row) in places.into_iter().zip(rows.chunks_exact(dim)) {
                 add_scaled(&mut sums[place * dim..][..dim], 1.0, row);
                 counts[place] += 1.0;
             }
         }
     }
-    sums.chunks_exact_mut(dim)
+    sums.par_chunks_exact_mut(dim)
         .zip(counts)
         .for_each(|(sum, count)| sum.iter_mut().for_each(|value| *value /= count));
     Ok(Table::new(sums, dim))

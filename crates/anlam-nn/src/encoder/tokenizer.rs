@@ -48,8 +48,7 @@ impl Tokenizer {
         }
         let path = folder.join("tokenizer.json");
         let mut inner = if path.exists() {
-            Pipeline::from_bytes(read_text(&path, None)?)
-                .map_err(|error| Error::content(&path, error))?
+            Pipeline::from_bytes(read_text(&path, None)?).map_err(|error| Error::content(&path, error))?
         } else {
             vocabulary::assemble(folder, &settings)?
         };
