@@ -66,7 +66,7 @@ def _column(name: str, texts: Any, options: Options) -> Column:
         texts = [texts]
     if isinstance(texts, list | tuple) and texts and isinstance(texts[0], os.PathLike):
         reading = arguments(name, {option: options.get(option) for option in OF_READING})
-        texts = _native.read_texts([*reading, "--", *map(spelled, texts)], Watcher(options))
+        texts = _native.read_texts([*reading, "--", *map(spelled, texts)], name == "classify", Watcher(options))
     return Column.of(texts)
 
 

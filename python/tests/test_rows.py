@@ -164,3 +164,12 @@ def test_tables_escape_the_text_and_keep_the_index():
     assert "<b>" not in tokenized._repr_html_() and "&amp;" in tokenized._repr_html_()
     assert tokenized.to_pandas().iloc[-1][["row", "text"]].tolist() == ["z", "su"]
     assert anlam.tokenize("ev " * 500)._repr_html_().count("<tr>") == 51
+
+
+def test_classify_takes_each_file_of_a_folder_as_one_text(tmp_path):
+    texts = ["Günaydın.\nHava çok güzel.", "Kargo geldi.\nTeşekkürler."]
+    (folder := tmp_path / "texts").mkdir()
+    for name, text in zip("ab", texts, strict=True):
+        (folder / f"{name}.txt").write_text(text, encoding="utf-8")
+    found, expected = (anlam.classify(given, model="offensive") for given in (folder, texts))
+    assert list(found.scores) == list(expected.scores)

@@ -24,11 +24,12 @@ const SLOW_BLOCK_BYTES: usize = 32 << 10;
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// The texts of the files that `arguments` name.
+/// The texts of the files that `arguments` name. With `whole_files`, each text file of a folder is one.
 #[pyfunction]
 pub fn read_texts<'py>(
     py: Python<'py>,
     arguments: Vec<OsString>,
+    whole_files: bool,
     watcher: Watcher,
 ) -> PyResult<Bound<'py, PyList>> {
     let texts = watcher.run(|run| {
@@ -36,6 +37,7 @@ pub fn read_texts<'py>(
             (Job::<RowOptions>::try_parse_from(arguments)?, Strings::default());
         rows.input.encoding = encoding;
         let inputs = Inputs::resolve(&rows.files).map_err(failure)?.with_sentences();
+        let inputs = if whole_files { inputs.with_whole_files() } else { inputs };
         let read = |block: &TextBlock| match block.layout() {
             Layout::Sentences => Err(anlam::io::Error::content(
                 block.path(),
