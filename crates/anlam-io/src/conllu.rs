@@ -81,8 +81,9 @@ pub fn parse<'a>(text: &'a str, path: &Path, first_line: u64) -> Result<Vec<Sent
                     "the sentence ends before word {token_end}, which a multiword token names"
                 ));
             }
-            sentences
-                .extend((words > 0 || !sentence.comments.is_empty()).then(|| std::mem::take(&mut sentence)));
+            if !sentence.lines.is_empty() || !sentence.comments.is_empty() {
+                sentences.push(std::mem::take(&mut sentence));
+            }
             (words, token_end) = (0, 0);
         } else if line.starts_with('#') && sentence.lines.is_empty() {
             sentence.comments.push(line);

@@ -1,4 +1,4 @@
-//! Inputs that once caused a panic, a hang or a huge allocation.
+//! Inputs that once caused a panic, a hang, a huge allocation or a wrong result.
 
 use std::fmt::Display;
 
@@ -133,6 +133,12 @@ fn an_empty_tensor_of_a_checkpoint_is_refused() {
     let mut checkpoint = parts_of(file);
     checkpoint.tensors.iter_mut().for_each(|tensor| tensor.resize(vec![1 << 40, 0]));
     assert_refused(embed_with(file, &checkpoint.joined()), "too few or too many bytes");
+}
+
+#[test]
+fn a_sentence_of_only_an_empty_node_is_neither_lost_nor_joined_to_the_next() {
+    let text = ["0.1", "1", "0.1"].map(|id| format!("{id}\tev{}\n\n", "\t_".repeat(8))).concat();
+    assert_eq!(anlam_io::conllu::parse(&text, "f".as_ref(), 1).unwrap().len(), 3);
 }
 
 #[test]
