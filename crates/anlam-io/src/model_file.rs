@@ -40,9 +40,9 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
-    /// Whether `bytes` start as a safetensors file does.
+    /// Whether `bytes` start as a safetensors file does: with a header's length, which is at most 100 MB.
     pub fn recognises(bytes: &[u8]) -> bool {
-        matches!(bytes, [_, _, _, _, 0, 0, 0, 0, b'{', ..])
+        matches!(bytes, [_, _, _, ..=5, 0, 0, 0, 0, b'{', ..])
     }
 
     /// Maps and parses the file at `path`.

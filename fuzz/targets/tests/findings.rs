@@ -142,6 +142,11 @@ fn a_sentence_of_only_an_empty_node_is_neither_lost_nor_joined_to_the_next() {
 }
 
 #[test]
+fn a_first_word_of_zero_bytes_does_not_make_text_a_model_file() {
+    assert_eq!(read_vectors(b"1 1\n\0\0\0\0{ 7\n", None).unwrap().table().row(0), [7.0]);
+}
+
+#[test]
 fn addresses_that_hold_one_another_do_not_double_a_tweet_at_each_step() {
     let tweet = "a.co ".repeat(41) + &String::from_iter((0..40).map(|path| format!("a.co.a.co/{path} ")));
     assert!(BertweetPreprocessor::new([]).apply(&tweet).len() <= 64 * tweet.len());
