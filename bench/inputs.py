@@ -60,7 +60,9 @@ def treebank(words: int, data: Path, _shuffled: Path, out: Path) -> None:
 def vectors(count: int, data: Path, _shuffled: Path, out: Path) -> None:
     """Random vectors in word2vec's binary format, for the analogies' words and then for made-up ones."""
     asked = {word for path in data.glob("analogy/*/*.txt") for word in path.read_text("utf-8").split()}
-    words = itertools.chain(sorted(asked | {"ev", "evde", "okul", "geldi", "gitti"}), (f"söz{number}" for number in itertools.count()))
+    words = itertools.chain(
+        sorted(asked | {"ev", "evde", "okul", "geldi", "gitti"}), (f"söz{number}" for number in itertools.count())
+    )
     rows = np.random.default_rng(1).standard_normal((count, DIM), dtype=np.float32)
     with out.open("wb") as file:
         file.write(f"{count} {DIM}\n".encode())
