@@ -104,6 +104,8 @@ def commands(bench: Bench) -> Table:
                 cells += ["", "", ""]
                 continue
             job = Job.of(bench, case, size)
+            # Brings the input and the models into the page cache.
+            job.command_line()
             own = measured(job.command_line)
             cells += [cell(own), cell(measured(job.python)), cell(measured(job.http)) if case.route else ""]
             busy = f"{own.cpu_seconds / own.seconds:.1f}"
